@@ -1,0 +1,2 @@
+//! params/mod
+pub struct Params;

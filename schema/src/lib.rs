@@ -1,0 +1,1 @@
+//! The job format: serde types whose doc comments become the JSON Schema.
