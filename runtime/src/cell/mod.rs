@@ -1,0 +1,226 @@
+//! From a reader's cell to a row's value: the calls that generated code makes for each column.
+//!
+//! A cell that is canonical already is checked and borrowed. Any other takes the general way.
+
+mod canonical;
+mod constant;
+mod general;
+mod scratch;
+mod span;
+mod typed;
+
+pub use constant::Constant;
+pub use scratch::{Fault, Scratch};
+pub(crate) use span::literal;
+pub use span::{PADDING, Span};
+pub use typed::{Bytes, Date, Double, Long, Text};
+
+use crate::simd::Level;
+use crate::value::{Pattern, Separators, Shape, Zone};
+use general::Unusual;
+
+/// The reader's keys that bear on every cell.
+#[derive(Clone, Copy, Debug)]
+pub struct Rules<'a> {
+    pub null_formats: &'a [&'a str],
+    pub separators: Separators<'a>,
+}
+
+impl Rules<'_> {
+    pub const PLAIN: Self = Self { null_formats: &[], separators: Separators::PLAIN };
+}
+
+/// One cell, not yet looked at. Each way to read it gives `None` for null, and for a dirty cell,
+/// whose fault it notes in the [`Scratch`].
+pub trait Cell<'a>: Copy {
+    type Level: Level;
+
+    /// `None` for a cell that is read only once, where vectors would gain nothing.
+    fn level(self) -> Option<Self::Level>;
+    fn rules(self) -> Rules<'a>;
+    fn scratch(self) -> &'a Scratch;
+    /// The number under which its faults are noted.
+    fn column(self) -> usize;
+    /// Its text, free of quotes and escapes; `None` where the format itself says null.
+    fn text(self) -> Option<Span<'a>>;
+
+    #[inline(always)]
+    fn string(self) -> Option<Text<'a>> {
+        read(
+            self,
+            #[inline(always)]
+            |_, text| Some(Text(text)),
+            |unusual| Some(Text(unusual.cell)),
+        )
+    }
+
+    #[inline(always)]
+    fn long(self) -> Option<Long<'a>> {
+        read(
+            self,
+            #[inline(always)]
+            |level, text| canonical::is_long(level, text).then_some(text),
+            |unusual| unusual.long(&self.rules().separators),
+        )
+        .map(Long)
+    }
+
+    #[inline(always)]
+    fn double(self) -> Option<Double<'a>> {
+        read(
+            self,
+            #[inline(always)]
+            |level, text| quick_double(level, text, self.rules().separators, self.scratch()),
+            |unusual| unusual.double(&self.rules().separators),
+        )
+        .map(Double)
+    }
+
+    #[inline(always)]
+    fn boolean(self) -> Option<bool> {
+        read(
+            self,
+            #[inline(always)]
+            |_, text| canonical::boolean(text),
+            Unusual::boolean,
+        )
+    }
+
+    #[inline(always)]
+    fn number_as_boolean(self) -> Option<bool> {
+        read(self, |_, _| None, |unusual| unusual.number_as_boolean(&self.rules().separators))
+    }
+
+    #[inline(always)]
+    fn date(self, format: Option<&Pattern>) -> Option<Date<'a>> {
+        read(
+            self,
+            #[inline(always)]
+            |level, text| quick_date(level, text, format, self.scratch()),
+            |unusual| unusual.date(format),
+        )
+        .map(Date)
+    }
+
+    /// A date, in the writer's `format`.
+    #[inline(always)]
+    fn date_as_text(self, format: Option<&Pattern>, write: &Pattern, zone: &Zone) -> Option<Text<'a>> {
+        read(
+            self,
+            #[inline(always)]
+            |level, text| {
+                reshape(quick_date(level, text, format, self.scratch())?, write.shape.as_ref()?, self.scratch())
+            },
+            |unusual| unusual.date_as_text(format, write, zone),
+        )
+        .map(Text)
+    }
+
+    #[inline(always)]
+    fn date_as_epoch(self, format: Option<&Pattern>, zone: &Zone) -> Option<Long<'a>> {
+        read(self, |_, _| None, |unusual| unusual.date_as_epoch(format, zone)).map(Long)
+    }
+
+    #[inline(always)]
+    fn epoch_as_date(self, zone: &Zone) -> Option<Date<'a>> {
+        read(self, |_, _| None, |unusual| unusual.epoch_as_date(&self.rules().separators, None, zone)).map(Date)
+    }
+
+    /// Epoch milliseconds, as a date in the writer's `format`.
+    #[inline(always)]
+    fn epoch_as_text(self, write: &Pattern, zone: &Zone) -> Option<Text<'a>> {
+        read(self, |_, _| None, |unusual| unusual.epoch_as_date(&self.rules().separators, Some(write), zone)).map(Text)
+    }
+}
+
+/// Tries the `quick` way, and else the `general` one.
+#[inline(always)]
+fn read<'a, C: Cell<'a>, T>(
+    cell: C,
+    quick: impl FnOnce(C::Level, Span<'a>) -> Option<T>,
+    general: impl FnOnce(Unusual<'a>) -> Option<T>,
+) -> Option<T> {
+    let unusual = |text| Unusual { cell: text, column: cell.column(), scratch: cell.scratch() };
+    let Some(level) = cell.level() else { return general(unusual(not_null(cell)?)) };
+    level.step(
+        #[inline(always)]
+        move || {
+            let text = not_null(cell)?;
+            match quick(level, text) {
+                None if !text.is_empty() => {
+                    std::hint::cold_path();
+                    general(Unusual { cell: text, column: cell.column(), scratch: cell.scratch() })
+                }
+                value => value,
+            }
+        },
+    )
+}
+
+#[inline(always)]
+fn not_null<'a>(cell: impl Cell<'a>) -> Option<Span<'a>> {
+    let text = cell.text()?;
+    for null in cell.rules().null_formats {
+        if null.as_bytes() == text.bytes() {
+            return None;
+        }
+    }
+    Some(text)
+}
+
+#[inline(always)]
+fn quick_double<'a>(
+    level: impl Level,
+    text: Span<'a>,
+    separators: Separators,
+    scratch: &'a Scratch,
+) -> Option<Span<'a>> {
+    let &[point] = separators.decimal.as_bytes() else { return None };
+    if !canonical::is_double(level, text, point) {
+        return None;
+    }
+    if point == b'.' {
+        return Some(text);
+    }
+    let room = scratch.room(text.len());
+    room[..text.block().len()].copy_from_slice(&text.block().map(|byte| if byte == point { b'.' } else { byte }));
+    Some(Span::new(room, text.len()))
+}
+
+#[inline(always)]
+fn quick_date<'a>(
+    level: impl Level,
+    text: Span<'a>,
+    format: Option<&Pattern>,
+    scratch: &'a Scratch,
+) -> Option<Span<'a>> {
+    let date = match format {
+        None if canonical::has_shape(level, text, &Shape::DATE_AND_TIME) => text,
+        None if canonical::has_shape(level, text, &Shape::DATE) => text,
+        Some(Pattern { shape: Some(shape), .. }) if canonical::has_shape(level, text, shape) => {
+            if shape.is_canonical {
+                text
+            } else {
+                let room = scratch.room(shape.canonical_len);
+                shape.read(text.block(), room);
+                Span::new(room, shape.canonical_len)
+            }
+        }
+        _ => return None,
+    };
+    canonical::is_on_the_calendar(date.block(), date.len()).then_some(date)
+}
+
+/// Writes a canonical date, with no fraction or offset, in a shape that needs nothing which it lacks.
+#[inline(always)]
+fn reshape<'a>(date: Span<'a>, shape: &Shape, scratch: &'a Scratch) -> Option<Span<'a>> {
+    if date.len() < shape.canonical_len {
+        return None;
+    }
+    if shape.is_canonical {
+        return Some(date.slice(0, shape.len));
+    }
+    let room = scratch.room(shape.len);
+    shape.write(date.block(), room);
+    Some(Span::new(room, shape.len))
+}

@@ -1,0 +1,184 @@
+//! The one place that knows about vectors: byte comparisons that give a bit for each byte.
+//!
+//! Everything else is written once against [`Level`], and compiled for the CPU's baseline (SSE2,
+//! NEON, or plain code) and, on x86, for AVX2. Which one runs is chosen at run time.
+
+use fearless_simd::prelude::*;
+use fearless_simd::u8x32;
+
+/// The bytes in a [`Block`].
+pub const BLOCK: usize = 32;
+
+/// An instruction set that this CPU is known to have.
+pub trait Level: Copy + Send + Sync + 'static {
+    type Simd: Simd;
+
+    fn simd(self) -> Self::Simd;
+
+    /// Runs one cell's work. It is inlined into the row, except by [`Outlined`].
+    fn step<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// Runs `work` as a function of its own, compiled for this level.
+    #[inline(never)]
+    fn call<R>(self, work: impl FnOnce() -> R) -> R {
+        self.simd().vectorize(work)
+    }
+
+    #[inline(always)]
+    fn load(self, bytes: &[u8; BLOCK]) -> Block<Self> {
+        Block(u8x32::load_array_ref(self.simd(), bytes))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Inlined<S>(pub S);
+
+impl<S: Simd> Level for Inlined<S> {
+    type Simd = S;
+
+    #[inline(always)]
+    fn simd(self) -> S {
+        self.0
+    }
+
+    #[inline(always)]
+    fn step<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+/// For jobs of many columns, where a copy of the code for each cell would be slow to build and to run.
+#[derive(Clone, Copy)]
+pub struct Outlined<S>(pub S);
+
+impl<S: Simd> Level for Outlined<S> {
+    type Simd = S;
+
+    #[inline(always)]
+    fn simd(self) -> S {
+        self.0
+    }
+
+    #[inline(always)]
+    fn step<R>(self, work: impl FnOnce() -> R) -> R {
+        self.call(work)
+    }
+}
+
+/// The level of a cell that has none.
+#[cfg(target_arch = "x86_64")]
+pub type NoLevel = Outlined<fearless_simd::Sse2>;
+#[cfg(target_arch = "aarch64")]
+pub type NoLevel = Outlined<fearless_simd::Neon>;
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub type NoLevel = Outlined<fearless_simd::Fallback>;
+
+/// Work that can be done at any level.
+pub trait Kernel {
+    type Output;
+
+    /// Whether to use [`Outlined`].
+    const WIDE: bool = false;
+
+    /// Must be `#[inline(always)]`, as must all that it calls with `level`.
+    fn run<L: Level>(self, level: L) -> Self::Output;
+}
+
+/// Runs at the best level that this CPU has.
+pub fn dispatch<K: Kernel>(kernel: K) -> K::Output {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let best = fearless_simd::Level::new();
+        match (best.as_avx2(), best.as_sse2()) {
+            (Some(avx2), _) => run_at(avx2, kernel),
+            (_, Some(sse2)) => run_at(sse2, kernel),
+            _ => unreachable!("every x86-64 CPU has SSE2"),
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    fearless_simd::dispatch!(fearless_simd::Level::new(), simd => run_at(simd, kernel))
+}
+
+pub fn run_at<S: Simd, K: Kernel>(simd: S, kernel: K) -> K::Output {
+    simd.vectorize(
+        #[inline(always)]
+        || if K::WIDE { kernel.run(Outlined(simd)) } else { kernel.run(Inlined(simd)) },
+    )
+}
+
+#[derive(Clone, Copy)]
+pub struct Block<L: Level>(u8x32<L::Simd>);
+
+impl<L: Level> Block<L> {
+    #[inline(always)]
+    pub fn equal(self, byte: u8) -> u32 {
+        self.0.simd_eq(byte).to_bitmask() as u32
+    }
+
+    #[inline(always)]
+    pub fn either(self, one: u8, other: u8) -> u32 {
+        (self.0.simd_eq(one) | self.0.simd_eq(other)).to_bitmask() as u32
+    }
+
+    #[inline(always)]
+    pub fn digits(self) -> u32 {
+        (self.0 - b'0').simd_le(9).to_bitmask() as u32
+    }
+
+    /// The bytes that JSON escapes in a string.
+    #[inline(always)]
+    pub fn json_specials(self) -> u32 {
+        (self.0.simd_le(0x1f) | self.0.simd_eq(b'"') | self.0.simd_eq(b'\\')).to_bitmask() as u32
+    }
+
+    /// The bytes from `low` to `slack` above it, each by its own bounds.
+    #[inline(always)]
+    pub fn within(self, low: Self, slack: Self) -> u32 {
+        (self.0 - low.0).simd_le(slack.0).to_bitmask() as u32
+    }
+}
+
+/// A mask of the first `len` bytes of a block; all of it for a longer `len`.
+#[inline(always)]
+pub fn first(len: usize) -> u32 {
+    ((1u64 << len.min(BLOCK)) - 1) as u32
+}
+
+/// Two blocks side by side, for scanning long text.
+#[derive(Clone, Copy)]
+pub struct Stripe<L: Level>(Block<L>, Block<L>);
+
+/// The bytes in a [`Stripe`].
+pub const STRIPE: usize = 2 * BLOCK;
+
+impl<L: Level> Stripe<L> {
+    #[inline(always)]
+    pub fn load(level: L, bytes: &[u8; STRIPE]) -> Self {
+        let (halves, _) = bytes.as_chunks();
+        Self(level.load(&halves[0]), level.load(&halves[1]))
+    }
+
+    #[inline(always)]
+    pub fn equal(self, byte: u8) -> u64 {
+        u64::from(self.0.equal(byte)) | u64::from(self.1.equal(byte)) << BLOCK
+    }
+
+    #[inline(always)]
+    pub fn either(self, one: u8, other: u8) -> u64 {
+        u64::from(self.0.either(one, other)) | u64::from(self.1.either(one, other)) << BLOCK
+    }
+
+    #[inline(always)]
+    pub fn json_specials(self) -> u64 {
+        u64::from(self.0.json_specials()) | u64::from(self.1.json_specials()) << BLOCK
+    }
+}
+
+/// Sets each bit that has an odd number of set bits at or below it: given quotes, what lies inside them.
+#[inline(always)]
+pub fn prefix_parity(mut bits: u64) -> u64 {
+    for shift in [1, 2, 4, 8, 16, 32] {
+        bits ^= bits << shift;
+    }
+    bits
+}

@@ -1,0 +1,46 @@
+//! Writes canonical text into room that the caller has measured.
+
+pub struct Pen<'a> {
+    room: &'a mut [u8],
+    len: usize,
+}
+
+impl<'a> Pen<'a> {
+    #[inline(always)]
+    pub fn new(room: &'a mut [u8]) -> Self {
+        Self { room, len: 0 }
+    }
+
+    /// The whole room, and how much of it was written.
+    #[inline(always)]
+    pub fn finish(self) -> (&'a [u8], usize) {
+        (self.room, self.len)
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, byte: u8) {
+        self.room[self.len] = byte;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub fn extend(&mut self, bytes: &[u8]) {
+        self.room[self.len..][..bytes.len()].copy_from_slice(bytes);
+        self.len += bytes.len();
+    }
+
+    /// The last `width` digits of `value`.
+    #[inline(always)]
+    pub fn digits(&mut self, value: impl Into<u64>, width: usize) {
+        let mut value = value.into();
+        for slot in self.room[self.len..][..width].iter_mut().rev() {
+            *slot = b'0' + (value % 10) as u8;
+            value /= 10;
+        }
+        self.len += width;
+    }
+
+    pub fn integer(&mut self, value: i64) {
+        self.extend(itoa::Buffer::new().format(value).as_bytes());
+    }
+}
