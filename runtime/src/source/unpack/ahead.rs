@@ -1,0 +1,100 @@
+//! Runs a decoder on a thread of its own, a few buffers ahead of whoever reads from it.
+
+use std::io::{self, Read};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::{mem, thread};
+
+use super::explain;
+use crate::source::Stream;
+use crate::{Error, Result};
+
+/// Large enough that inflating seldom reaches back into its window, small enough to stay in the cache.
+const BUFFER: usize = 256 << 10;
+/// How many full buffers may wait for the reader.
+const QUEUE: usize = 8;
+
+/// The stream of what `decode` feeds. Dropping it never waits: the thread ends when it next hands over a buffer.
+pub fn spawn(
+    name: String,
+    decode: impl FnOnce(&mut Feed) -> io::Result<()> + Send + 'static,
+) -> Result<Box<dyn Stream>> {
+    let (full, messages) = mpsc::sync_channel(QUEUE);
+    let (recycle, spare) = mpsc::channel();
+    thread::Builder::new().name("unpack".into()).spawn(move || {
+        let mut feed = Feed { buffer: Vec::new(), filled: 0, full, spare };
+        let outcome = decode(&mut feed).and_then(|()| feed.flush());
+        // It fails only when nobody is left to tell.
+        let _ = feed.full.send(Message::End(outcome.map_err(|error| explain(error, &name))));
+    })?;
+    Ok(Box::new(Ahead { buffer: Vec::new(), taken: 0, filled: 0, end: None, messages, recycle }))
+}
+
+enum Message {
+    Bytes { buffer: Vec<u8>, filled: usize },
+    End(Result<()>),
+}
+
+/// Where a decoder puts its output.
+pub struct Feed {
+    buffer: Vec<u8>,
+    filled: usize,
+    full: SyncSender<Message>,
+    spare: Receiver<Vec<u8>>,
+}
+
+impl Feed {
+    /// Lets `decoder` read once, straight into a buffer, and gives the count.
+    pub fn pull(&mut self, decoder: &mut impl Read) -> io::Result<usize> {
+        if self.filled == BUFFER {
+            self.flush()?;
+        }
+        if self.buffer.is_empty() {
+            self.buffer = self.spare.try_iter().find(|spare| !spare.is_empty()).unwrap_or_else(|| vec![0; BUFFER]);
+        }
+        let count = decoder.read(&mut self.buffer[self.filled..])?;
+        self.filled += count;
+        Ok(count)
+    }
+
+    /// Hands over what has been pulled. Call it before waiting for input.
+    pub fn flush(&mut self) -> io::Result<()> {
+        if self.filled == 0 {
+            return Ok(());
+        }
+        let bytes = Message::Bytes { buffer: mem::take(&mut self.buffer), filled: mem::take(&mut self.filled) };
+        self.full.send(bytes).map_err(|_| io::ErrorKind::BrokenPipe.into())
+    }
+}
+
+struct Ahead {
+    buffer: Vec<u8>,
+    taken: usize,
+    filled: usize,
+    end: Option<Result<()>>,
+    messages: Receiver<Message>,
+    recycle: Sender<Vec<u8>>,
+}
+
+impl Read for Ahead {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        while self.taken == self.filled {
+            if let Some(end) = &self.end {
+                return Ok(end.clone().map(|()| 0)?);
+            }
+            match self.messages.recv() {
+                Ok(Message::Bytes { buffer, filled }) => {
+                    // A decoder that has finished needs no more buffers.
+                    let _ = self.recycle.send(mem::replace(&mut self.buffer, buffer));
+                    (self.taken, self.filled) = (0, filled);
+                }
+                Ok(Message::End(outcome)) => self.end = Some(outcome),
+                Err(_) => self.end = Some(Err(Error::failed("decompression stopped unexpectedly"))),
+            }
+        }
+        let count = (&self.buffer[self.taken..self.filled]).read(into)?;
+        self.taken += count;
+        Ok(count)
+    }
+}
+
+impl Stream for Ahead {}
