@@ -1,6 +1,6 @@
 //! gzip: members one after another, then perhaps zeros.
 
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 
 use flate2::bufread::GzDecoder;
 
@@ -25,5 +25,5 @@ pub fn decode(input: Input, feed: &mut Feed) -> io::Result<()> {
             }
         }
     }
-    skip_padding(input)
+    skip_padding(input.bytes())
 }

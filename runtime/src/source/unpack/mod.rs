@@ -2,6 +2,7 @@
 
 mod ahead;
 mod archive;
+mod bzip2;
 mod gzip;
 mod head;
 mod seekable;
@@ -48,6 +49,7 @@ pub fn unpack(mut part: Part, compression: Compression) -> Result<Box<dyn Iterat
         // Servers often give a .gz file a `Content-Encoding` as well, without compressing it again.
         (Compression::Gzip, Content::Text | Content::Empty) if encoded => part,
         (Compression::Gzip, Content::Gzip) => plain(decoded(part, gzip::decode)?, UNPACK_IT)?,
+        (Compression::Bzip2, Content::Bzip2) => plain(decoded(part, bzip2::decode)?, UNPACK_IT)?,
         (Compression::Zip { entries }, Content::Zip | Content::Workbook) => {
             return Ok(Box::new(archive::files(part, entries)?));
         }
@@ -123,13 +125,11 @@ fn explain(error: io::Error, name: &str) -> Error {
 }
 
 /// Reads to the end, where tapes and block devices leave zeros. Anything else may be data, so it is an error.
-fn skip_padding(mut rest: impl io::BufRead) -> io::Result<()> {
-    loop {
-        let length = match rest.fill_buf()? {
-            [] => return Ok(()),
-            bytes if bytes.iter().all(|&byte| byte == 0) => bytes.len(),
-            _ => return Err(io::Error::other("other bytes follow its end")),
-        };
-        rest.consume(length);
+fn skip_padding(rest: impl Iterator<Item = io::Result<u8>>) -> io::Result<()> {
+    for byte in rest {
+        if byte? != 0 {
+            return Err(io::Error::other("other bytes follow its end"));
+        }
     }
+    Ok(())
 }
