@@ -1,6 +1,6 @@
 //! Runs a decoder on a thread of its own, a few buffers ahead of whoever reads from it.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::{mem, thread};
 
@@ -14,10 +14,7 @@ const BUFFER: usize = 256 << 10;
 const QUEUE: usize = 8;
 
 /// The stream of what `decode` feeds. Dropping it never waits: the thread ends when it next hands over a buffer.
-pub fn spawn(
-    name: String,
-    decode: impl FnOnce(&mut Feed) -> io::Result<()> + Send + 'static,
-) -> Result<Box<dyn Stream>> {
+pub fn spawn(name: String, decode: impl FnOnce(&mut Feed) -> io::Result<()> + Send + 'static) -> Result<Ahead> {
     let (full, messages) = mpsc::sync_channel(QUEUE);
     let (recycle, spare) = mpsc::channel();
     thread::Builder::new().name("unpack".into()).spawn(move || {
@@ -26,7 +23,7 @@ pub fn spawn(
         // It fails only when nobody is left to tell.
         let _ = feed.full.send(Message::End(outcome.map_err(|error| explain(error, &name))));
     })?;
-    Ok(Box::new(Ahead { buffer: Vec::new(), taken: 0, filled: 0, end: None, messages, recycle }))
+    Ok(Ahead { buffer: Vec::new(), taken: 0, filled: 0, end: None, messages, recycle })
 }
 
 enum Message {
@@ -56,6 +53,14 @@ impl Feed {
         Ok(count)
     }
 
+    /// Pulls all of `decoder`, and hands over what each read gives at once, since the next may wait for input.
+    pub fn pour(&mut self, mut decoder: impl Read) -> io::Result<()> {
+        while self.pull(&mut decoder)? > 0 {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
     /// Hands over what has been pulled. Call it before waiting for input.
     pub fn flush(&mut self) -> io::Result<()> {
         if self.filled == 0 {
@@ -66,7 +71,7 @@ impl Feed {
     }
 }
 
-struct Ahead {
+pub struct Ahead {
     buffer: Vec<u8>,
     taken: usize,
     filled: usize,
@@ -75,11 +80,19 @@ struct Ahead {
     recycle: Sender<Vec<u8>>,
 }
 
-impl Read for Ahead {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        while self.taken == self.filled {
+impl Ahead {
+    /// Whether the next read may have to wait.
+    pub fn is_drained(&self) -> bool {
+        self.taken == self.filled
+    }
+}
+
+impl BufRead for Ahead {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        while self.is_drained() {
             if let Some(end) = &self.end {
-                return Ok(end.clone().map(|()| 0)?);
+                end.clone()?;
+                break;
             }
             match self.messages.recv() {
                 Ok(Message::Bytes { buffer, filled }) => {
@@ -91,8 +104,18 @@ impl Read for Ahead {
                 Err(_) => self.end = Some(Err(Error::failed("decompression stopped unexpectedly"))),
             }
         }
-        let count = (&self.buffer[self.taken..self.filled]).read(into)?;
+        Ok(&self.buffer[self.taken..self.filled])
+    }
+
+    fn consume(&mut self, count: usize) {
         self.taken += count;
+    }
+}
+
+impl Read for Ahead {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let count = self.fill_buf()?.read(into)?;
+        self.consume(count);
         Ok(count)
     }
 }

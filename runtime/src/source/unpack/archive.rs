@@ -1,14 +1,14 @@
-//! zip: which entries are read, and reading them.
+//! zip: which entries are read.
 
 use std::io::{self, Read};
 use std::sync::{Arc, Mutex};
 
 use glob::{MatchOptions, Pattern};
-use zip::read::{ZipArchiveMetadata, ZipFileEntry, ZipReadOptions};
+use zip::read::{ZipArchiveMetadata, ZipFileEntry};
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::ahead::{self, Feed};
+use super::entry::{self, to_io};
 use super::seekable::Seekable;
 use super::{explain, plain};
 use crate::source::Part;
@@ -24,12 +24,7 @@ pub fn files(part: Part, glob: &str) -> Result<impl Iterator<Item = Result<Part>
     let bytes = Arc::new(Mutex::new(bytes));
     Ok(entries.into_iter().map(move |Entry { index, path, size }| {
         let name = format!("{name}!{path}");
-        let (listing, bytes) = (Arc::clone(&listing), Arc::clone(&bytes));
-        let stream = ahead::spawn(name.clone(), move |feed| {
-            // The thread of an entry that was dropped half read may hold this a moment longer.
-            let mut bytes = bytes.lock().map_err(|_| io::Error::other("an earlier entry failed"))?;
-            extract(listing.entry(index).map_err(to_io)?, &mut bytes, feed)
-        })?;
+        let stream = entry::open(&name, Arc::clone(&listing), index, Arc::clone(&bytes))?;
         let version = version.clone();
         let file = Part { name, version, size: Some(size), content_gzip: false, labelled_html: false, stream };
         plain(file, "pick the data files with `entries`, or unpack it first")
@@ -54,23 +49,6 @@ fn list(bytes: &mut Seekable) -> io::Result<Arc<ZipArchiveMetadata>> {
         return Err(io::Error::other("it has more entries than it counts"));
     }
     Ok(listing)
-}
-
-fn extract(entry: ZipFileEntry<'_>, bytes: &mut Seekable, feed: &mut Feed) -> io::Result<()> {
-    let size = entry.size();
-    let mut file = entry.with_reader(bytes, ZipReadOptions::new()).map_err(to_io)?;
-    let mut total = 0;
-    while let count @ 1.. = feed.pull(&mut file)? {
-        total += count as u64;
-    }
-    if total == size { Ok(()) } else { Err(io::Error::other(format!("it has {total} bytes, not {size}"))) }
-}
-
-fn to_io(error: ZipError) -> io::Error {
-    match error {
-        ZipError::Io(error) => error,
-        other => io::Error::other(other.to_string()),
-    }
 }
 
 struct Entry {

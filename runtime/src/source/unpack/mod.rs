@@ -3,6 +3,7 @@
 mod ahead;
 mod archive;
 mod bzip2;
+mod entry;
 mod gzip;
 mod head;
 mod seekable;
@@ -13,9 +14,9 @@ use std::iter;
 
 pub use head::peek;
 
-use self::ahead::Feed;
+use self::ahead::{Ahead, Feed};
 use self::sniff::{Content, sniff};
-use super::Part;
+use super::{Part, Stream};
 use crate::{Error, Result};
 
 /// A reader's `compress`.
@@ -60,10 +61,11 @@ pub fn unpack(mut part: Part, compression: Compression) -> Result<Box<dyn Iterat
 
 const UNPACK_IT: &str = "unpack it first";
 
-/// The part that `decode` makes of this one, on a thread of its own.
-fn decoded(part: Part, decode: fn(Input, &mut Feed) -> io::Result<()>) -> Result<Part> {
+/// The part that `decode` makes of this one. It has a thread to itself, and another fetches its input.
+fn decoded(part: Part, decode: fn(Ahead, &mut Feed) -> io::Result<()>) -> Result<Part> {
     let input = Input(part.stream);
-    let stream = ahead::spawn(part.name.clone(), move |feed| decode(input, feed))?;
+    let input = ahead::spawn(part.name.clone(), move |feed| feed.pour(input))?;
+    let stream = Box::new(ahead::spawn(part.name.clone(), move |feed| decode(input, feed))?);
     Ok(Part { size: None, content_gzip: false, stream, ..part })
 }
 
@@ -98,7 +100,7 @@ fn mismatch(compression: Compression, content: Content) -> Error {
 }
 
 /// A decoder's input. Its errors are all an [`Error`] inside, which tells them from the decoder's own.
-struct Input(Box<dyn super::Stream>);
+struct Input(Box<dyn Stream>);
 
 impl Read for Input {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {

@@ -6,7 +6,7 @@ use std::io;
 use super::bits::Bits;
 use super::huffman::Table;
 use super::unsort::{self, Unsorter};
-use super::{BLOCK_MARK, MARK_BITS, runs};
+use super::{BLOCK_MARK, MARK_BITS, randomised, runs};
 
 const MAX_TEXT: usize = 900_000;
 /// How many symbols in a row share a table.
@@ -63,7 +63,10 @@ impl Decoder {
         if header.origin >= rows.len() {
             return Err(Fault::Corrupt("a block's first row lies outside it"));
         }
-        let text = self.unsorter.text(rows, &counts, header.origin);
+        let mut text = self.unsorter.text(rows, &counts, header.origin);
+        if header.randomised {
+            randomised::restore(&mut text);
+        }
         if runs::crc(&text) != header.crc {
             return Err(Fault::Corrupt("a block's checksum is wrong"));
         }
@@ -113,6 +116,7 @@ impl Decoder {
 
 struct Header {
     crc: u32,
+    randomised: bool,
     /// The row that is the text itself.
     origin: usize,
     /// The bytes in use, rising.
@@ -128,9 +132,7 @@ impl Header {
             return Err(Fault::Corrupt("a block has no mark"));
         }
         let crc = bits.take(32) as u32;
-        if bits.flag() {
-            return Err(Fault::Corrupt("a block is randomised, as only early versions of bzip2 did"));
-        }
+        let randomised = bits.flag();
         let origin = bits.take(24) as usize;
         let mut alphabet = Vec::new();
         for high in members(bits.take(16)) {
@@ -143,7 +145,7 @@ impl Header {
         let selectors = read_selectors(bits, table_count)?;
         let symbols = alphabet.len() as u16 + 2;
         let tables = (0..table_count).map(|_| Table::read(bits, symbols)).collect::<Result<_, _>>()?;
-        Ok(Self { crc, origin, alphabet, selectors, tables })
+        Ok(Self { crc, randomised, origin, alphabet, selectors, tables })
     }
 }
 

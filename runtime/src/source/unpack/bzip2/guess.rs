@@ -1,19 +1,20 @@
 //! Cuts the input at whatever looks like the start of a block, and decodes the pieces side by side.
 
+use std::io::{self, BufRead};
 use std::ops::Range;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex};
-use std::{io, thread};
+use std::thread;
 
 use memchr::memmem::Finder;
 
 use super::block::{Block, Decoder};
 use super::{BLOCK_MARK, MAX_BLOCK_BYTES};
-use crate::source::unpack::{Input, read_some};
+use crate::source::unpack::ahead::Ahead;
 
 /// Each holds 4.5 MB of tables, and up to 2 MB more in the queue.
 const MAX_WORKERS: usize = 4;
-const READ_SIZE: usize = 128 << 10;
+
 /// How many whole bytes a mark covers at any bit offset.
 const NEEDLE: usize = 5;
 
@@ -31,7 +32,7 @@ pub type Guess = Receiver<Block>;
 type Job = (Piece, SyncSender<Block>);
 
 /// All of the input, in order. The threads end once the receiver is dropped.
-pub fn spawn(input: Input) -> io::Result<Receiver<io::Result<(Piece, Guess)>>> {
+pub fn spawn(input: Ahead) -> io::Result<Receiver<io::Result<(Piece, Guess)>>> {
     let workers = thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
     let (jobs, queue) = mpsc::channel();
     let queue = Arc::new(Mutex::new(queue));
@@ -70,16 +71,18 @@ fn work(queue: &Mutex<Receiver<Job>>) {
     }
 }
 
-fn cut(mut input: Input, mut emit: impl FnMut(Piece) -> io::Result<()>) -> io::Result<()> {
+fn cut(mut input: Ahead, mut emit: impl FnMut(Piece) -> io::Result<()>) -> io::Result<()> {
     let finders = finders();
-    let mut buffer = vec![0; READ_SIZE];
+
     // The input from the byte that holds bit `start`.
     let mut pending = Vec::new();
     let mut start = 0;
     loop {
-        let count = read_some(&mut input, &mut buffer)?;
+        let arrived = input.fill_buf()?;
+        let count = arrived.len();
         let searched = pending.len().saturating_sub(NEEDLE);
-        pending.extend_from_slice(&buffer[..count]);
+        pending.extend_from_slice(arrived);
+        input.consume(count);
         let base = start / 8;
         let mut cuts: Vec<u64> = marks(&finders, &pending[searched..], base + searched as u64).collect();
         if count == 0 || (cuts.is_empty() && pending.len() > MAX_BLOCK_BYTES) {

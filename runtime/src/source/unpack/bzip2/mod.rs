@@ -9,6 +9,7 @@ mod bits;
 mod block;
 mod guess;
 mod huffman;
+mod randomised;
 mod runs;
 mod unsort;
 
@@ -19,8 +20,8 @@ use self::bits::Bits;
 use self::block::{Block, Decoder, Fault};
 use self::guess::{Guess, Piece};
 use self::runs::Expander;
-use super::ahead::Feed;
-use super::{Input, skip_padding};
+use super::ahead::{Ahead, Feed};
+use super::skip_padding;
 
 const STREAM_MARK: u64 = u32::from_be_bytes(*b"\0BZh") as u64;
 const BLOCK_MARK: u64 = 0x3141_5926_5359;
@@ -29,7 +30,7 @@ const MARK_BITS: u32 = 48;
 /// No block is longer: 900,000 codes of 20 bits, and their tables.
 const MAX_BLOCK_BYTES: usize = 2_400_000;
 
-pub fn decode(input: Input, feed: &mut Feed) -> io::Result<()> {
+pub fn decode(input: Ahead, feed: &mut Feed) -> io::Result<()> {
     let mut file = File::new(guess::spawn(input)?);
     while file.peek(24)? == Some(STREAM_MARK) {
         decode_stream(&mut file, feed)?;
@@ -49,9 +50,7 @@ fn decode_stream(file: &mut File, feed: &mut Feed) -> io::Result<()> {
             return Err(Fault::TOO_LONG.into());
         }
         crc = crc.rotate_left(1) ^ block.crc;
-        let mut text = Expander::new(&block.text);
-        while feed.pull(&mut text)? > 0 {}
-        feed.flush()?;
+        feed.pour(Expander::new(&block.text))?;
     }
     file.take(MARK_BITS)?;
     if file.take(32)? != u64::from(crc) {

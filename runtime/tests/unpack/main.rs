@@ -1,0 +1,7 @@
+//! Parts in, plain files out.
+
+mod bzip2;
+mod gzip;
+mod served;
+mod sniffing;
+mod zip;
