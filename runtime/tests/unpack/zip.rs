@@ -122,9 +122,13 @@ fn what_cannot_be_read_is_refused_before_the_first_entry() {
 
 #[test]
 fn a_wrong_sum_or_size_names_the_entry() {
-    for zip in [stored(&[("a", b"1,a\n")]), zipped(&[("a", b"1,a\n")])] {
-        for (field, value) in [(CRC, 0), (SIZE, 3), (SIZE, 5)] {
-            served(patched(zip.clone(), field, &[value])).fails(ZIP, "file!a: the compressed data is corrupt");
+    for text in [rows(1), rows(5000)] {
+        let size = text.len() as u32;
+        for zip in [stored(&[("a", &text)]), zipped(&[("a", &text)])] {
+            for (field, value) in [(CRC, 0), (SIZE, size - 1), (SIZE, size + 1)] {
+                let zip = patched(zip.clone(), field, &value.to_le_bytes());
+                served(zip).fails(ZIP, "file!a: the compressed data is corrupt");
+            }
         }
     }
 }

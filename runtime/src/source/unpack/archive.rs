@@ -8,7 +8,7 @@ use zip::read::{ZipArchiveMetadata, ZipFileEntry};
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::entry::{self, to_io};
+use super::entry::{Entry, to_io};
 use super::seekable::Seekable;
 use super::{explain, plain};
 use crate::source::Part;
@@ -22,9 +22,10 @@ pub fn files(part: Part, glob: &str) -> Result<impl Iterator<Item = Result<Part>
     let listing = list(&mut bytes).map_err(|error| bytes.fault.take().unwrap_or_else(|| explain(error, &name)))?;
     let entries = choose(&listing, glob).map_err(|error| error.within(&name))?;
     let bytes = Arc::new(Mutex::new(bytes));
-    Ok(entries.into_iter().map(move |Entry { index, path, size }| {
+    Ok(entries.into_iter().map(move |Chosen { index, path, size }| {
         let name = format!("{name}!{path}");
-        let stream = entry::open(&name, Arc::clone(&listing), index, Arc::clone(&bytes))?;
+        let stream =
+            Entry { name: name.clone(), index, listing: Arc::clone(&listing), archive: Arc::clone(&bytes) }.open()?;
         let version = version.clone();
         let file = Part { name, version, size: Some(size), content_gzip: false, labelled_html: false, stream };
         plain(file, "pick the data files with `entries`, or unpack it first")
@@ -51,13 +52,13 @@ fn list(bytes: &mut Seekable) -> io::Result<Arc<ZipArchiveMetadata>> {
     Ok(listing)
 }
 
-struct Entry {
+struct Chosen {
     index: usize,
     path: String,
     size: u64,
 }
 
-fn choose(listing: &ZipArchiveMetadata, glob: &str) -> Result<Vec<Entry>> {
+fn choose(listing: &ZipArchiveMetadata, glob: &str) -> Result<Vec<Chosen>> {
     if listing.has_duplicate_names() {
         return Err(Error::failed("two entries of the zip have the same name; pack it again with each file once"));
     }
@@ -72,7 +73,7 @@ fn choose(listing: &ZipArchiveMetadata, glob: &str) -> Result<Vec<Entry>> {
         }
         if entry.is_file() && !is_clutter(&path) && picks(&pattern, &path) {
             check_readable(&entry).map_err(|error| error.within(&path))?;
-            chosen.push(Entry { index, path, size: entry.size() });
+            chosen.push(Chosen { index, path, size: entry.size() });
         } else {
             others.push(path);
         }
