@@ -46,7 +46,7 @@ class Launcher:
 
     def run(self, *flags: str, stdout: int | None = None) -> Outcome:
         binary = Path(SparkFiles.get(NAME)).absolute()
-        with tempfile.TemporaryDirectory() as private:
+        with tempfile.TemporaryDirectory() as private, tempfile.TemporaryDirectory() as work:
             report, rejects = Path(private, "report"), Path(private, "rejects")
             command = [str(binary), *self.flags, *flags, f"--report={report}", f"--rejects={rejects}"]
             for flag, content in self.files.items():
@@ -54,6 +54,7 @@ class Launcher:
                 command.append(f"--{flag}={Path(private, flag)}")
             done = subprocess.run(
                 command,
+                cwd=work,
                 env={**os.environ, **self.environment},
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
@@ -66,6 +67,9 @@ class Launcher:
             sys.stderr.write(done.stderr)
             facts = json.loads(read(report) or b"{}")
             error = facts.get("error") or done.stderr.strip() or f"exit code {done.returncode}"
+            if os.listdir(work):
+                lost = "the writer's path is relative, so its files would vanish with the task; use shared storage"
+                return Outcome(USAGE, "", lost, facts, zlib.compress(b""))
             return Outcome(done.returncode, done.stdout, error, facts, zlib.compress(read(rejects)))
 
 

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use jobc_runtime::params::read_env_file;
 
 use super::args::{Deployment, Engine};
+use super::load::{Loaded, has_bare};
 use super::output::{quoted, say, status, warning};
 use crate::deploy::{kubernetes, spark};
 use crate::project::{env_file, files};
@@ -59,16 +60,20 @@ struct Staged {
 
 impl Staged {
     fn new(deployment: &Deployment) -> Result<Self> {
-        let values = deployment.job.parameters.values()?;
-        let program = super::load(&deployment.job.path, &values)?;
+        let Loaded { program, built_in, for_run_time } = Loaded::new(&deployment.job.path, &deployment.job.parameters)?;
+        if let Some(name) = for_run_time.keys().find(|name| has_bare(&program.main_rs, name)) {
+            return Err(Error::usage(format!(
+                "${name} without braces is filled only from a command line, and a deployment keeps its parameters \
+                 off those; write ${{{name}}} in the job"
+            )));
+        }
         let name = program.name.plain();
         let folder = deployment.output.clone().unwrap_or_else(|| Path::new("deploy").join(&name));
         let binary = Cache::for_user()?.build(&program, deployment.platform.target.as_deref())?;
         program.install(&binary, &folder.join(&name))?;
 
         // Any value may be a secret, so none goes into a manifest or onto a command line.
-        let given = values.into_iter().filter(|(name, _)| program.takes(name));
-        let values: BTreeMap<_, _> = program.secrets.iter().cloned().chain(given).collect();
+        let values: BTreeMap<_, _> = program.secrets.iter().cloned().chain(built_in).chain(for_run_time).collect();
         let env_file = folder.join(name).with_added_extension("env");
         env_file::update(&env_file, &Vec::from_iter(values))?;
         Ok(Self { program, folder, env_file })

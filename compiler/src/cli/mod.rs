@@ -2,6 +2,7 @@
 
 mod args;
 mod deploy;
+mod load;
 pub(crate) mod output;
 mod run;
 
@@ -12,10 +13,11 @@ use std::process::ExitCode;
 
 use args::{Cli, Command, Format, Job};
 use clap::{CommandFactory, Parser};
-use output::{print, quoted, say, status};
+use load::{Loaded, invalid, show};
+use output::{print, quoted, status};
 
 use crate::project::check_replaceable;
-use crate::{Cache, Error, ErrorKind, Program, Result, demo, init, job};
+use crate::{Cache, Error, ErrorKind, Result, demo, init, job};
 
 /// Does what the process's arguments say.
 pub fn main() -> ExitCode {
@@ -71,7 +73,7 @@ fn check(paths: &[PathBuf], format: Format, parameters: &BTreeMap<String, String
 }
 
 fn compile(job: &Job, root: &Path) -> Result<()> {
-    let written = load(&job.path, &job.parameters.values()?)?.write_crate(root)?;
+    let written = Loaded::new(&job.path, &job.parameters)?.for_later().write_crate(root)?;
     let placed = |path: &Path| root.join(path).components().skip_while(|part| part.as_os_str() == ".").collect();
     let [crate_folder, workspace, binary]: [PathBuf; 3] =
         [&written.crate_folder, &written.workspace, &written.binary].map(|path| placed(path));
@@ -87,7 +89,7 @@ fn compile(job: &Job, root: &Path) -> Result<()> {
 }
 
 fn build(job: &Job, output: Option<PathBuf>, target: Option<&str>) -> Result<()> {
-    let program = load(&job.path, &job.parameters.values()?)?;
+    let program = Loaded::new(&job.path, &job.parameters)?.for_later();
     let output = output.unwrap_or_else(|| program.name.as_str().into());
     // Said now rather than after a long build.
     check_replaceable(&output)?;
@@ -101,23 +103,6 @@ fn mention_secrets(env_file: Option<PathBuf>) {
     if let Some(path) = env_file {
         status("Wrote", format_args!("{}, git-ignored: the job's credentials, which the binary needs", path.display()));
     }
-}
-
-/// Compiles a job, showing its diagnostics.
-fn load(path: &Path, parameters: &BTreeMap<String, String>) -> Result<Program> {
-    let checked = job::load(path, parameters);
-    show(&checked.diagnostics);
-    checked.plan.map(|plan| Program::new(path, &plan)).ok_or_else(|| invalid(path))
-}
-
-fn show(diagnostics: &job::Diagnostics) {
-    if !diagnostics.is_empty() {
-        say(format_args!("{}\n", diagnostics.render(true).trim_end()));
-    }
-}
-
-fn invalid(path: &Path) -> Error {
-    Error::usage(format!("{} is not a valid job", path.display()))
 }
 
 /// Stands in until `init::job` exists, which then shadows it.

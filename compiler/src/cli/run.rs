@@ -5,6 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 
 use super::args::Parameters;
+use super::load::Loaded;
 use crate::project::files::cannot;
 use crate::{Cache, Error, Result};
 
@@ -13,12 +14,13 @@ pub fn run(mut parameters: Parameters, words: Vec<OsString>) -> Result<()> {
     let mut words = words.into_iter();
     let job = words.next().unwrap_or_default();
     let flags = take_assignments(words, &mut parameters.assignments)?;
-    let values = parameters.values()?;
-    let program = super::load(Path::new(&job), &values)?;
+    let Loaded { program, built_in, for_run_time } = Loaded::new(Path::new(&job), &parameters)?;
     let binary = Cache::for_user()?.build(&program, None)?;
 
     let mut command = program.command(&binary);
-    for (name, value) in values.iter().filter(|(name, _)| program.takes(name)) {
+    // As -p these would be reported as unused, yet a data source may name one.
+    command.envs(built_in);
+    for (name, value) in for_run_time {
         command.args(["-p", &format!("{name}={value}")]);
     }
     Err(cannot("run", &binary)(command.args(flags).exec()))

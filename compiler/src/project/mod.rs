@@ -78,10 +78,6 @@ impl Program {
         command
     }
 
-    pub(crate) fn takes(&self, name: &str) -> bool {
-        self.parameters.iter().any(|taken| taken == name) || !self.datasources.is_empty()
-    }
-
     /// Brings `BINARY.env` up to date, and returns its path if the job has secrets.
     fn write_secrets(&self, binary: &Path) -> Result<Option<PathBuf>> {
         let path = binary.with_added_extension("env");
