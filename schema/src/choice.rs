@@ -34,12 +34,14 @@ macro_rules! choices {
         }
 
         impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
             /// The usual spelling.
             pub fn name(self) -> &'static str {
                 self.spellings()[0]
             }
 
-            pub(crate) fn spellings(self) -> &'static [&'static str] {
+            fn spellings(self) -> &'static [&'static str] {
                 match self {
                     $(Self::$variant => &[$usual $(, $other)*],)+
                 }
@@ -48,7 +50,7 @@ macro_rules! choices {
             /// The value that `text` spells, in any letter case.
             pub fn named(text: &str) -> Option<Self> {
                 let spells = |choice: &Self| choice.spellings().iter().any(|word| word.eq_ignore_ascii_case(text));
-                [$(Self::$variant),+].into_iter().find(spells)
+                Self::ALL.iter().copied().find(spells)
             }
         }
 

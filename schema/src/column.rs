@@ -7,6 +7,9 @@ use serde_json::Value;
 use crate::choice::choices;
 use crate::scalar::{Kept, Late, Text, Whole};
 
+/// The most columns that a job or a file's row may have.
+pub const MOST_COLUMNS: usize = 10_000;
+
 choices! {
     /// What a column holds.
     ColumnType {
@@ -118,5 +121,5 @@ fn list(mut column: Schema, required: &[&str]) -> Schema {
     if !required.is_empty() {
         column.insert("required".into(), required.into());
     }
-    json_schema!({ "type": ["array", "string", "null"], "maxLength": 0, "items": column })
+    json_schema!({ "type": ["array", "string", "null"], "maxLength": 0, "maxItems": MOST_COLUMNS, "items": column })
 }

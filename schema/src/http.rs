@@ -44,7 +44,7 @@ choices! {
 #[serde(default, rename_all = "camelCase")]
 pub struct Connection {
     /// An entry of the data sources file, read when the job runs. The step's own keys win over the entry's.
-    #[schemars(with = "Late<Text>", example = &"orders_feed")]
+    #[schemars(with = "Text", example = &"orders_feed")]
     pub datasource: String,
     #[serde(flatten)]
     pub auth: Auth,

@@ -20,5 +20,6 @@ pub use http::*;
 pub use job::*;
 pub use reader::*;
 pub use scalar::{KEEPS_EMPTY, RUN_TIME};
+pub use schemars::JsonSchema;
 pub use setting::*;
 pub use writer::*;

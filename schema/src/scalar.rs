@@ -56,6 +56,8 @@ forms! {
         "pattern": or_unset("[tT][rR][uU][eE]|[fF][aA][lL][sS][eE]"),
         "errorMessage": "Expected true or false.",
     });
+    /// A flag that stays text, because it may hold a parameter.
+    Switch = |generator| with(Flag::json_schema(generator), "type", ["string", "boolean", "null"].as_slice());
     Integer = |_| number("integer", "-?[0-9]+", "a whole number");
     Whole = |_| with(number("integer", "[0-9]+", "a whole number, 0 or more"), "minimum", 0);
     Count = |_| with(number("integer", "0*[1-9][0-9]*", "a whole number, 1 or more"), "minimum", 1);
@@ -66,6 +68,7 @@ forms! {
     Headers = |generator| json_schema!({
         "type": ["object", "string", "null"],
         "additionalProperties": Late::<Text>::json_schema(generator),
+        "pattern": r"^\s*\{|^$",
         "errorMessage": "Expected an object of header names and values.",
     });
     Anything = |_| json_schema!({});

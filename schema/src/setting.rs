@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::choice::choices;
-use crate::scalar::{Count, Decimal, Flag, Group, Ignored, Integer, Kept, Late, List, Text, Whole};
+use crate::scalar::{Count, Decimal, Group, Ignored, Integer, Kept, Late, List, Switch, Text, Whole};
 
 choices! {
     /// How many dirty records a job bears.
@@ -65,7 +65,7 @@ pub struct Speed {
     #[schemars(with = "Late<Count>", extend("default" = 1))]
     pub concurrent: String,
     /// Turns `mbps` on.
-    #[schemars(with = "Late<Flag>", extend("default" = false))]
+    #[schemars(with = "Late<Switch>", extend("default" = false))]
     pub throttle: String,
     /// The most uncompressed input to read in a second, in MiB, when `throttle` is true.
     #[schemars(with = "Late<Decimal>", example = 12)]
@@ -74,7 +74,7 @@ pub struct Speed {
     #[schemars(with = "Late<Count>", example = 4)]
     pub channel: String,
     /// DataX's limit on the bytes read in a second. 0 or less means none.
-    #[schemars(with = "Late<Integer>", example = 1_048_576)]
+    #[schemars(with = "Integer", example = 1_048_576)]
     pub byte: String,
     /// DataX's limit on the records read in a second. 0 or less means none.
     #[schemars(with = "Late<Integer>", example = 10_000)]

@@ -4,6 +4,7 @@
 //! binary runs stays a [`Template`].
 
 mod column;
+mod lower;
 mod path;
 mod reader;
 mod writer;
@@ -14,6 +15,8 @@ pub use jobc_schema::{
     AliyunScheme, Auth, AuthType, BodyFormat, Compression, Connection, DataMode, DirtyData, Method, OutputCompression,
     Retry, Tls, WriteMode,
 };
+pub use lower::encoding_named;
+pub(crate) use lower::lower;
 pub use path::{JsonPath, Segment, Tree};
 pub use reader::{ApiReader, Cells, Dialect, Download, FileReader, Format, Paging, Reader, Source};
 pub use writer::{ApiWriter, BodyPart, FileWriter, Layout, Rows, SuccessWhen, Writer};

@@ -65,7 +65,7 @@ pub struct ApiWriter {
 pub enum BodyPart {
     /// The record, or the array of them.
     Records,
-    /// A value of the envelope as JSON text. Its placeholders are all inside strings.
+    /// A value of the envelope as JSON text. Only a lifted secret's placeholder can stand outside a string.
     Json(Template),
 }
 

@@ -1,0 +1,92 @@
+//! Takes credentials out of the job's text, and leaves parameters in their place.
+
+use jobc_runtime::params::{Piece, SECRET_PREFIX, pieces};
+
+use super::Lowering;
+use crate::job::{At, secrets};
+use crate::plan::Template;
+
+/// Words before a credential that are no part of it.
+const SCHEMES: [&str; 4] = ["bearer ", "basic ", "token ", "appcode "];
+
+impl Lowering<'_> {
+    /// For a value that is a credential as a whole. `place` goes into the parameter's name.
+    pub(super) fn lift(&mut self, text: &str, at: At, place: &str) -> Template {
+        let (scheme, credential) = text.split_at(scheme_length(text));
+        let mut template = scheme.to_owned();
+        let mut literal = String::new();
+        for piece in pieces(&self.braced(credential, at)) {
+            match piece {
+                Piece::Text(text) => literal += text,
+                Piece::Placeholder(name) => {
+                    let before = self.stand_in(std::mem::take(&mut literal), true, place);
+                    template += &format!("{before}${{{name}}}");
+                }
+            }
+        }
+        let follows_placeholder = template.len() > scheme.len();
+        template += &self.stand_in(literal, follows_placeholder, place);
+        self.template(&template)
+    }
+
+    /// For a URL, a query or a body, which may hold credentials.
+    pub(super) fn lift_within(&mut self, text: &str, at: At) -> Template {
+        let (mut template, mut done) = (String::new(), 0);
+        for found in secrets::find(text) {
+            template += &text[done..found.span.start];
+            done = found.span.end;
+            template += &self.lift(&text[found.span], at, &format!("{} {}", at.name, found.name));
+        }
+        template += &text[done..];
+        self.template(&template)
+    }
+
+    /// A credential that is just `$name` may be DataX's way to write a parameter, or a password.
+    fn braced(&mut self, text: &str, at: At) -> String {
+        let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        match text.strip_prefix('$').filter(is_name) {
+            Some(name) if self.given.contains_key(name) => return format!("${{{name}}}"),
+            Some(_) => {
+                let message = format!("the credential in `{}` begins with `$`, and is taken as it stands", at.name);
+                self.faults.warning(at, message, "if it is a parameter, write it as `${name}`");
+            }
+            None => {}
+        }
+        text.to_owned()
+    }
+
+    /// Mere punctuation between placeholders, as in `${user}:${password}`, stays.
+    fn stand_in(&mut self, literal: String, beside_placeholder: bool, place: &str) -> String {
+        let is_punctuation = literal.len() <= 2 && literal.chars().all(|c| ":;,.- ".contains(c));
+        if literal.is_empty() || (beside_placeholder && is_punctuation) {
+            return literal;
+        }
+        let mut name = format!("{SECRET_PREFIX}{}_{}", self.role, upper_snake(place));
+        let count = self.secret_counts.entry(name.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            // No place has two underscores in a row, so this is no other place's name.
+            name += &format!("__{count}");
+        }
+        self.secrets.push((name.clone(), literal));
+        format!("${{{name}}}")
+    }
+}
+
+fn scheme_length(text: &str) -> usize {
+    let opens = |scheme: &&str| text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
+    SCHEMES.into_iter().find(opens).map_or(0, str::len)
+}
+
+fn upper_snake(place: &str) -> String {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for c in place.chars().take(100) {
+        if after_lower && c.is_ascii_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_ascii_alphanumeric() { c.to_ascii_uppercase() } else { ' ' });
+        after_lower = c.is_ascii_lowercase();
+    }
+    spaced.split_whitespace().collect::<Vec<_>>().join("_")
+}

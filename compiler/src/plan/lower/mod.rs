@@ -1,0 +1,103 @@
+//! From a job's keys to its plan, with every rule that a schema cannot state.
+//!
+//! A rule that finds a fault reports it and goes on with a stand-in, so that one run finds them
+//! all. A plan with stand-ins is never handed out.
+
+mod columns;
+mod delimiters;
+mod dialect;
+mod encoding;
+mod http;
+mod lift;
+mod numbers;
+mod paths;
+mod random;
+mod reader;
+mod settings;
+mod sources;
+mod text_writer;
+mod writer;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use jobc_runtime::params::placeholders;
+use jobc_runtime::value::Zone;
+
+pub use encoding::encoding_named;
+
+use super::{Cells, Format, Plan, Reader, Template};
+use crate::job::{At, Diagnostics, Outline};
+
+pub(crate) fn lower(job: &Outline, given: &BTreeMap<String, String>, faults: &mut Diagnostics) -> Option<Plan> {
+    let mut lowering = Lowering {
+        faults,
+        given,
+        classic: job.classic,
+        zone: Some(Zone::UNSET),
+        has_zone: false,
+        role: "READER",
+        parameters: BTreeSet::new(),
+        datasources: Vec::new(),
+        secrets: Vec::new(),
+        secret_counts: HashMap::new(),
+    };
+    let settings = job.setting.as_ref().map(|setting| lowering.settings(&setting.keys, At::new(&setting.node)));
+    let (reader, sources) = job.reader.as_ref().map(|reader| lowering.reader(reader)).unzip();
+    lowering.role = "WRITER";
+    let sources = sources.unwrap_or_default();
+    let (writer, columns) = lowering.writer(job.writer.as_ref()?, &sources);
+
+    let mut reader = reader?;
+    if let Reader::Files(files) = &mut reader
+        && let Format::Delimited(dialect) = &mut files.format
+        && sources.is_all()
+    {
+        dialect.cells = if columns.is_empty() { Cells::All } else { Cells::Exactly };
+    }
+    let Lowering { parameters, datasources, secrets, .. } = lowering;
+    let parameters = Vec::from_iter(parameters);
+    Some(Plan { reader, writer, columns, settings: settings?, parameters, datasources, secrets })
+}
+
+struct Lowering<'a> {
+    faults: &'a mut Diagnostics,
+    /// The values of `-p`.
+    given: &'a BTreeMap<String, String>,
+    classic: bool,
+    /// `None` when the job's zone was refused.
+    zone: Option<Zone>,
+    has_zone: bool,
+    /// The step being lowered, as the names of its secrets spell it.
+    role: &'static str,
+    parameters: BTreeSet<String>,
+    datasources: Vec<String>,
+    secrets: Vec<(String, String)>,
+    secret_counts: HashMap<String, usize>,
+}
+
+impl Lowering<'_> {
+    /// Every template of the plan comes through here, so that the plan knows its parameters.
+    fn template(&mut self, text: &str) -> Template {
+        self.parameters.extend(placeholders(text).map(str::to_owned));
+        text.to_owned()
+    }
+
+    /// Warns about each of `keys` that the job has. Exports are full of keys that do nothing, so it is no error.
+    fn no_effect(&mut self, at: At, keys: &[&str], when: &str) {
+        for key in keys.iter().map(|key| at.key(key)).filter(|key| key.is_given()) {
+            self.faults.warning(key, format!("`{}` has no effect {when}", key.name), "remove it");
+        }
+    }
+
+    /// Reports `key` unless the job has it.
+    fn require(&mut self, at: At, key: &str, by: &str) {
+        if !at.key(key).is_given() {
+            self.faults.error(at, format!("{by} needs `{key}`"), format!("add `{key}`"));
+        }
+    }
+}
+
+/// Whether the text may change when the binary runs: `-p` can also fill a `$name` without braces.
+fn is_open(template: &str) -> bool {
+    template.contains('$')
+}
