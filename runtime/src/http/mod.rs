@@ -1,1 +1,35 @@
-//! http/mod
+//! HTTP for every reader and writer.
+//!
+//! An [`Endpoint`] is what the job says. Filled in, it gives a `Request` (what to send) and a `Client` (how: TLS,
+//! credentials, waiting). Readers `fetch` with them; the writer's [`Target`] delivers, and asks `verdict` what an
+//! answer means.
+
+mod address;
+mod answer;
+mod auth;
+mod client;
+mod endpoint;
+mod fault;
+mod fetch;
+mod json_path;
+mod pacing;
+mod request;
+mod target;
+mod tls;
+mod verdict;
+
+pub use address::masked;
+pub(crate) use answer::{header_text, is_gzip, is_html, text_of};
+pub use auth::{AliyunScheme, Auth};
+pub(crate) use client::Client;
+pub(crate) use endpoint::Role;
+pub use endpoint::{Endpoint, Method};
+pub(crate) use fault::Fault;
+pub use json_path::Segment;
+pub(crate) use json_path::{find, scalar_text, spell};
+pub use pacing::Retry;
+pub(crate) use request::Request;
+pub use target::{Outcome, Target, TargetRules};
+pub use tls::Tls;
+pub use verdict::SuccessWhen;
+pub(crate) use verdict::reports_failure;

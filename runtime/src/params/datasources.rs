@@ -1,12 +1,11 @@
 //! The data sources file: addresses and credentials that are kept apart from the job.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::Path;
 
-use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::json::{blank_leniencies, object};
 use super::read_text;
 use crate::{Error, Result};
 
@@ -70,7 +69,7 @@ impl DataSource {
 }
 
 /// Reads the entries called `names`.
-pub(super) fn load(path: &Path, names: &[&str]) -> Result<BTreeMap<String, DataSource>> {
+pub(super) fn load(path: &Path, names: &[String]) -> Result<BTreeMap<String, DataSource>> {
     let text = read_text(path, "data sources file").map_err(|error| {
         Error::usage(format!(
             "{error}; the job needs the data source `{}`: write it there, or name another file with --datasources",
@@ -80,7 +79,7 @@ pub(super) fn load(path: &Path, names: &[&str]) -> Result<BTreeMap<String, DataS
     parse(&text, names).map_err(|error| error.within(path.display()))
 }
 
-pub(super) fn parse(text: &str, names: &[&str]) -> Result<BTreeMap<String, DataSource>> {
+fn parse(text: &str, names: &[String]) -> Result<BTreeMap<String, DataSource>> {
     let entries = object(&blank_leniencies(text))?;
     let find = |name: &str| {
         let Some((_, json)) = entries.iter().find(|(key, _)| key == name) else {
@@ -90,7 +89,7 @@ pub(super) fn parse(text: &str, names: &[&str]) -> Result<BTreeMap<String, DataS
         };
         DataSource::parse(json.get()).map_err(|error| error.within(format_args!("data source `{name}`")))
     };
-    names.iter().map(|&name| Ok((name.to_owned(), find(name)?))).collect()
+    names.iter().map(|name| Ok((name.clone(), find(name)?))).collect()
 }
 
 /// An object, or an object's JSON text.
@@ -112,74 +111,4 @@ fn scalar(value: &RawValue) -> Result<String> {
         }
         json => Ok(json.to_owned()),
     }
-}
-
-type Fields = Vec<(String, Box<RawValue>)>;
-
-/// An object's fields. Values stay raw, so that no error of serde's can quote one.
-fn object(json: &str) -> Result<Fields> {
-    struct Collect;
-    impl<'de> Visitor<'de> for Collect {
-        type Value = Fields;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fields, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
-        }
-    }
-
-    if !json.trim_start().starts_with('{') {
-        return Err(Error::usage("expected a JSON object, between { and }"));
-    }
-    let mut parser = serde_json::Deserializer::from_str(json);
-    let fields = parser.deserialize_map(Collect).and_then(|fields| parser.end().map(|()| fields)).map_err(|error| {
-        let hint = if json.contains(['“', '”']) { "; write typographic quotes as straight ones" } else { "" };
-        Error::usage(format!("not valid JSON: {error}{hint}"))
-    })?;
-    let mut seen = std::collections::BTreeSet::new();
-    match fields.iter().find(|(key, _)| !seen.insert(key.clone())) {
-        Some((key, _)) => Err(Error::usage(format!("`{key}` is given twice; keep one"))),
-        None => Ok(fields),
-    }
-}
-
-/// Turns comments and trailing commas into spaces, which keeps every line and column.
-fn blank_leniencies(text: &str) -> String {
-    let mut json = String::with_capacity(text.len());
-    let mut last_comma = None;
-    let mut rest = text;
-    while let Some(c) = rest.chars().next() {
-        let comment = if rest.starts_with("//") {
-            Some(rest.find(['\n', '\r']).unwrap_or(rest.len()))
-        } else {
-            rest.strip_prefix("/*").and_then(|inside| inside.find("*/")).map(|at| at + 4)
-        };
-        let length = comment.unwrap_or_else(|| if c == '"' { string_length(rest) } else { c.len_utf8() });
-        let (token, after) = rest.split_at(length);
-        if comment.is_some() || c.is_whitespace() {
-            json.extend(token.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
-        } else {
-            if let (Some(at), '}' | ']') = (last_comma, c) {
-                json.replace_range(at..=at, " ");
-            }
-            last_comma = (c == ',').then_some(json.len());
-            json.push_str(token);
-        }
-        rest = after;
-    }
-    json
-}
-
-/// The length of the JSON string that `text` starts with, quotes included.
-fn string_length(text: &str) -> usize {
-    let mut escaped = true;
-    let closing = text.bytes().position(|byte| {
-        let closes = byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        closes
-    });
-    closing.map_or(text.len(), |at| at + 1)
 }

@@ -27,7 +27,7 @@ pub fn read_env_file(path: &Path) -> Result<BTreeMap<String, String>> {
     parse(&read_text(path, "env file")?).map_err(|error| error.within(path.display()))
 }
 
-pub(super) fn parse(text: &str) -> Result<BTreeMap<String, String>> {
+fn parse(text: &str) -> Result<BTreeMap<String, String>> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let mut values = BTreeMap::new();
     let mut rest = text.trim_start();

@@ -7,7 +7,7 @@ use super::Params;
 use crate::{Error, Result};
 
 /// All but the unreserved characters of RFC 3986.
-pub(crate) const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 const PATH: &AsciiSet = &COMPONENT.remove(b'/');
 const HOST: &AsciiSet = &PATH.remove(b':').remove(b'[').remove(b']');
 
@@ -20,7 +20,7 @@ impl Params {
             let in_authority = before.split_once("://").is_some_and(|(_, rest)| !rest.contains(['/', '?']));
             match () {
                 () if before.trim().is_empty() => Ok(value.to_owned()),
-                () if in_authority && has_user && !before.contains('@') => Ok(encode(value, COMPONENT)),
+                () if in_authority && has_user && !before.contains('@') => Ok(encode_component(value)),
                 () if in_authority => Ok(encode(value, HOST)),
                 () => in_path_or_query(before, value),
             }
@@ -34,7 +34,7 @@ impl Params {
 
     /// Fills `a=${a}&b=${b}`.
     pub fn query(&self, template: &str) -> Result<String> {
-        self.fill(template, |_, value| Ok(encode(value, COMPONENT)))
+        self.fill(template, |_, value| Ok(encode_component(value)))
     }
 
     pub fn header(&self, name: &str, template: &str) -> Result<String> {
@@ -71,13 +71,17 @@ impl Params {
     }
 }
 
+pub(crate) fn encode_component(value: &str) -> String {
+    encode(value, COMPONENT)
+}
+
 fn encode(value: &str, set: &'static AsciiSet) -> String {
     utf8_percent_encode(value, set).to_string()
 }
 
 fn in_path_or_query(before: &str, value: &str) -> Result<String, &'static str> {
     if before.contains('?') {
-        Ok(encode(value, COMPONENT))
+        Ok(encode_component(value))
     } else if value.split('/').any(|segment| segment == "..") {
         // URL parsers resolve `..` even when it is percent-encoded.
         Err("holds `..`, which would leave the URL's path; give the path without it")

@@ -4,6 +4,7 @@ mod assignments;
 mod datasources;
 mod env_file;
 mod fill;
+pub(crate) mod json;
 mod secrets;
 mod template;
 
@@ -16,6 +17,7 @@ use std::{env, fs};
 pub use assignments::parse_assignments;
 pub use datasources::DataSource;
 pub use env_file::{env_line, read_env_file};
+pub(crate) use fill::encode_component;
 pub use secrets::{BLANK, Masker, SECRET_PREFIX, suggests_secret};
 pub use template::{Piece, pieces, placeholders};
 
@@ -48,17 +50,20 @@ impl Params {
             params.env_file = read_env_file(&path)?;
         }
         let mut faults = Vec::new();
-        if !datasources.is_empty() {
+        // A name that cannot be filled is reported below, with the other unset parameters.
+        let names: Vec<_> = datasources.iter().filter_map(|name| params.text(name).ok()).collect();
+        if !names.is_empty() {
             let from_environment = || env::var_os("JOBC_DATASOURCES").filter(|path| !path.is_empty()).map(Into::into);
             let path = inputs.datasources.or_else(from_environment).unwrap_or_else(|| "datasources.json".into());
-            match datasources::load(&path, datasources) {
+            match datasources::load(&path, &names) {
                 Ok(loaded) => params.datasources = loaded,
                 Err(error) => faults.push(error.message),
             }
         }
         let in_datasources = params.datasources.values().flat_map(DataSource::templates).flat_map(placeholders);
+        let in_names = datasources.iter().copied().flat_map(placeholders);
         let mut unset = BTreeSet::new();
-        for name in needed.iter().copied().chain(in_datasources) {
+        for name in needed.iter().copied().chain(in_names).chain(in_datasources) {
             if params.lookup(name)?.is_none() {
                 unset.insert(name);
             }
@@ -81,7 +86,8 @@ impl Params {
 
     /// One of the data sources named to [`Params::load`].
     pub fn datasource(&self, name: &str) -> Result<&DataSource> {
-        self.datasources.get(name).ok_or_else(|| Error::usage(format!("the data source `{name}` was not loaded")))
+        let name = self.text(name)?;
+        self.datasources.get(&name).ok_or_else(|| Error::usage(format!("the data source `{name}` was not loaded")))
     }
 
     /// Fills a template with the values as they are.
@@ -192,7 +198,7 @@ fn default_env_file() -> Option<PathBuf> {
 }
 
 /// Reads UTF-8, or the UTF-16 with a BOM that Windows tools write.
-fn read_text(path: &Path, what: &str) -> Result<String> {
+pub(crate) fn read_text(path: &Path, what: &str) -> Result<String> {
     let fault = |why: &dyn std::fmt::Display| Error::usage(format!("cannot read the {what} {}: {why}", path.display()));
     let bytes = fs::read(path).map_err(|error| fault(&error))?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);

@@ -1,0 +1,197 @@
+//! Delivering one batch to the REST API that a job writes to.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use reqwest::header::{self, HeaderName, HeaderValue};
+use reqwest::{Response, StatusCode};
+
+use super::client::MOST_HOPS;
+use super::pacing::Gate;
+use super::verdict::{Expectation, Verdict, verdict};
+use super::{Client, Endpoint, Fault, Request, Role, SuccessWhen, header_text, masked, text_of};
+use crate::source::Context;
+use crate::stop::Stop;
+use crate::{Error, Result};
+
+const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
+/// From this size on, compressing or hashing a body is worth a trip to another thread.
+const LARGE_BODY: usize = 16 << 10;
+
+/// What the writer adds to its [`Endpoint`].
+#[derive(Clone, Copy)]
+pub struct TargetRules {
+    /// A template: the rate of the whole job, over all its shards.
+    pub requests_per_second: &'static str,
+    pub success_when: Option<SuccessWhen>,
+    /// Bodies are sent under `Content-Encoding: gzip`.
+    pub gzip: bool,
+    /// Bodies are labelled `application/x-ndjson`, unless the job sets a `Content-Type`.
+    pub ndjson: bool,
+}
+
+impl TargetRules {
+    pub const DEFAULT: Self = Self { requests_per_second: "", success_when: None, gzip: false, ndjson: false };
+}
+
+/// What became of a batch.
+#[derive(Debug)]
+pub enum Outcome {
+    Acknowledged,
+    /// A 413, with the answer's text.
+    TooLarge(String),
+    /// The records are at fault, with the answer's text.
+    Refused(String),
+    Failed(Error),
+    /// The job was stopped before the batch was settled.
+    Stopped,
+}
+
+pub struct Target {
+    client: Arc<Client>,
+    /// All of a request but its body and key.
+    request: Request,
+    expected: Option<Expectation>,
+    gzip: bool,
+}
+
+/// One batch on its way.
+struct Delivery {
+    body: Bytes,
+    digest: Vec<u8>,
+    key: HeaderValue,
+    /// The records that are not yet counted as maybe duplicated.
+    uncounted: u64,
+    /// The next request repeats one that failed.
+    repeat: bool,
+    /// An earlier attempt may have been carried out.
+    outcome_unknown: bool,
+}
+
+impl Target {
+    /// Fills in the parameters and checks them. Makes no request.
+    pub fn prepare(endpoint: &Endpoint, rules: &TargetRules, context: &Context, stop: Stop) -> Result<Self> {
+        let params = &context.params;
+        let mut request = endpoint.request(Role::Target, params)?;
+        if request.method == reqwest::Method::GET {
+            return Err(Error::usage("the writer's method must be post or put"));
+        }
+        let label = if rules.ndjson { "application/x-ndjson" } else { "application/json" };
+        request.headers.entry(header::CONTENT_TYPE).or_insert(HeaderValue::from_static(label));
+        if rules.gzip {
+            request.headers.insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+        }
+        // An answer in an encoding that we cannot read could hide a failure.
+        request.headers.remove(header::ACCEPT_ENCODING);
+
+        let rate = params.number::<f64>("requestsPerSecond", rules.requests_per_second)?;
+        if rate.is_some_and(|rate| rate <= 0.0) {
+            return Err(Error::usage("requestsPerSecond must be above 0; leave it out for no limit"));
+        }
+        let mut client = Client::new(endpoint, Role::Target, context, stop)?;
+        client.gate = Gate::new(rate.map(|rate| rate / context.shard.count as f64));
+        let expected = rules.success_when.map(|rule| rule.prepare(params)).transpose()?;
+        Ok(Self { client: Arc::new(client), request, expected, gzip: rules.gzip })
+    }
+
+    /// All that decides where the records go, and no secret.
+    pub fn identity(&self) -> String {
+        self.request.identity(&self.client.masker)
+    }
+
+    /// Sends `body`, which holds `records` records, under the idempotency `key` until the matter is settled.
+    pub async fn deliver(&self, body: Bytes, key: &str, records: u64) -> Outcome {
+        self.settle(body, key, records).await.unwrap_or_else(|error| {
+            Outcome::Failed(error.within(format_args!("{} {}", self.request.method, masked(&self.request.url))))
+        })
+    }
+
+    async fn settle(&self, body: Bytes, key: &str, records: u64) -> Result<Outcome> {
+        let key = key.try_into().map_err(|_| Error::failed("the idempotency key holds a control character"))?;
+        let (body, digest) = self.pack(body).await?;
+        let mut delivery = Delivery { body, digest, key, uncounted: records, repeat: false, outcome_unknown: false };
+        let mut failures = 0;
+        loop {
+            let fault = match self.attempt(&mut delivery).await {
+                Ok(outcome) => return Ok(outcome),
+                Err(fault) => fault,
+            };
+            delivery.repeat = true;
+            delivery.outcome_unknown |= matches!(fault, Fault::Passing { outcome_unknown: true, .. });
+            self.client.back_off(&mut failures, fault).await?;
+        }
+    }
+
+    /// The body as it is sent, and its digest: made once for all attempts.
+    async fn pack(&self, body: Bytes) -> Result<(Bytes, Vec<u8>)> {
+        if !self.gzip && !self.client.credentials.signs() {
+            return Ok((body, Vec::new()));
+        }
+        let (client, gzip, large) = (self.client.clone(), self.gzip, body.len() >= LARGE_BODY);
+        let pack = move || {
+            let body = if gzip { compress(&body)? } else { body };
+            let digest = client.credentials.digest(&body);
+            Ok((body, digest))
+        };
+        if large { tokio::task::spawn_blocking(pack).await.map_err(std::io::Error::from)? } else { pack() }
+    }
+
+    /// One attempt, with the redirects and the new token that it may take.
+    async fn attempt(&self, delivery: &mut Delivery) -> Result<Outcome, Fault> {
+        let client = &*self.client;
+        let (mut moved, mut renewed) = (None, false);
+        for _ in 0..=MOST_HOPS {
+            if !client.gate.pass(&client.stop).await {
+                return Ok(Outcome::Stopped);
+            }
+            let mut request =
+                Request { body: delivery.body.clone(), ..moved.as_ref().unwrap_or(&self.request).clone() };
+            request.headers.insert(IDEMPOTENCY_KEY, delivery.key.clone());
+            let token = client.authorize(&mut request, &delivery.digest).await?;
+            self.count(delivery);
+            let (response, body) = client.in_time(client.exchange(request)).await?;
+            if response.status() == StatusCode::UNAUTHORIZED && client.renew(token, &mut renewed).await {
+                delivery.repeat = true;
+                continue;
+            }
+            let answer = || client.describe(&response, &body);
+            match verdict(response.status(), &text_of(&body), self.expected.as_ref(), delivery.outcome_unknown) {
+                Verdict::Acknowledged => return Ok(Outcome::Acknowledged),
+                Verdict::TooLarge => return Ok(Outcome::TooLarge(answer())),
+                Verdict::Refused => return Ok(Outcome::Refused(answer())),
+                Verdict::Retry => return Err(client.passing(&response, &body)),
+                Verdict::Failed(why) => return Err(Fault::fatal(format!("{}; {why}", answer()))),
+                Verdict::Moved => {
+                    let why = "records follow a redirect only within the origin; put the final address in url";
+                    moved = Some(self.follow(&response).ok_or_else(|| Fault::fatal(format!("{}; {why}", answer())))?);
+                }
+            }
+        }
+        Err(Fault::fatal(format!("more than {MOST_HOPS} redirects; put the final address in url")))
+    }
+
+    fn follow(&self, response: &Response) -> Option<Request> {
+        let location = header_text(response.headers(), header::LOCATION)?;
+        self.request.moved(response.url(), location, &self.client.masker).ok().filter(|request| request.trusted)
+    }
+
+    fn count(&self, delivery: &mut Delivery) {
+        let tally = &self.client.tally;
+        tally.requests.add(1);
+        if std::mem::take(&mut delivery.repeat) {
+            tally.retries.add(1);
+        }
+        if delivery.outcome_unknown {
+            tally.maybe_duplicated.add(std::mem::take(&mut delivery.uncounted));
+        }
+    }
+}
+
+fn compress(body: &[u8]) -> Result<Bytes> {
+    let mut encoder = GzEncoder::new(Vec::with_capacity(body.len() / 4), Compression::fast());
+    encoder.write_all(body)?;
+    Ok(encoder.finish()?.into())
+}
