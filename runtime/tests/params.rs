@@ -107,8 +107,8 @@ fn flags_beat_the_environment_which_beats_the_file() {
 
 #[test]
 fn data_sources_read_as_people_write_them() {
-    let text = "{ // feeds\r\n \"feed\": {\"URLPrefix\": \"http://h/*,}\", /* , */ \"password\": 1.50, \"envType\": 1,\r\n\
-                \"defaultHeaders\": {\"A\": \"\\\"\", \"B\": null,},},}";
+    let text = "{ // feeds\r\n \"feed\": {\"URLPrefix\": \"http://h/*,}\", /* , */ \"password\": 1.50, \r\n\
+                \"envType\": 1, \"defaultHeaders\": {\"A\": \"\\\"\", \"B\": null,},},}";
     for bytes in [format!("\u{feff}{text}").into_bytes(), utf16(text)] {
         let params = load(bytes, &[]).unwrap();
         let source = params.datasource("feed").unwrap();
@@ -131,8 +131,9 @@ fn data_sources_read_as_people_write_them() {
 
 #[test]
 fn names_that_suggest_a_secret() {
-    let secret = "key sig Signature Cookie session X-Amz-Credential X-Amz-Security-Token Authorization api_key APIKey apikey \
-                  accessToken client_secret pwd DB_PASSWORD OSSAccessKeyId Ocp-Apim-Subscription-Key JSESSIONID X-Auth appkey";
+    let secret = "key sig Signature Cookie session X-Amz-Credential X-Amz-Security-Token Authorization \
+                  api_key APIKey apikey X-Auth appkey \
+                  accessToken client_secret pwd DB_PASSWORD OSSAccessKeyId Ocp-Apim-Subscription-Key JSESSIONID";
     let plain = "keyword author Idempotency-Key pageToken next_token sortKey design signal monkey passenger authType \
                  tokenUrl Content-Type X-Amz-Date max_tokens bizdate";
     for (names, expected) in [(secret, true), (plain, false)] {

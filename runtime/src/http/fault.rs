@@ -49,6 +49,10 @@ impl From<reqwest::Error> for Fault {
         let reason = match error.proxy_url() {
             _ if error.is_builder() => return Self::fatal(format!("the request cannot be made: {cause}")),
             Some(proxy) => format!("cannot connect through the proxy {}: {cause}", super::masked(proxy)),
+            // hyper-util keeps the type of this error private.
+            None if cause.starts_with("tunnel error") => {
+                format!("cannot connect through the proxy: {cause}; check HTTPS_PROXY and NO_PROXY")
+            }
             None if error.is_connect() && error.is_timeout() => "no connection within the connect timeout".to_owned(),
             None if error.is_connect() => format!("cannot connect: {cause}"),
             None => format!("the connection broke: {cause}"),

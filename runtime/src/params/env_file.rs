@@ -69,7 +69,8 @@ fn entry(text: &str) -> Result<(&str, String, &str), &'static str> {
     };
     let (value, after) = quoted.ok_or("the value's quote is never closed")?;
     let (tail, after) = split_line(after);
-    if !tail.trim().is_empty() && !(tail.starts_with(BLANKS) && tail.trim_start().starts_with('#')) {
+    let is_comment = tail.starts_with(BLANKS) && tail.trim_start().starts_with('#');
+    if !is_comment && !tail.trim().is_empty() {
         return Err("text follows the closing quote; between double quotes, write a quote as \\\"");
     }
     Ok((name, value, after))

@@ -64,7 +64,7 @@ impl Edition {
         }
     }
 
-    /// Whether a later answer has the kind of validator that this one goes by, so that no difference proves it the same.
+    /// Whether a later answer has the kind of validator that this one goes by, and so would show a change.
     pub fn is_comparable(&self, later: &Self) -> bool {
         if self.etag.is_some() { later.etag.is_some() } else { later.modified.is_some() }
     }

@@ -68,7 +68,7 @@ impl Pager {
             None if is_hollow(&text) => Ok(None),
             // An error dressed as a 200 looks like this, and must not end the job as a success.
             None => Err(page.error(format_args!(
-                "nothing is at dataPath `{}`, so the page is neither records nor an empty list; check dataPath against it: {}",
+                "nothing is at dataPath `{}`, not even an empty list; check it against the answer: {}",
                 spell(self.data_path),
                 self.client.excerpt(&page.body)
             ))),
