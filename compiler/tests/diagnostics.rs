@@ -35,7 +35,8 @@ fn bad_jobs_give_their_messages() {
 #[test]
 fn positions_count_characters_after_any_line_end() {
     for end in ["\n", "\r\n", "\r"] {
-        let found = checked(&format!("\u{feff}{{{end}/* 订单 */ \"steps\": [], \"setings\": {{}}}}")).diagnostics.to_json();
+        let found =
+            checked(&format!("\u{feff}{{{end}/* 订单 */ \"steps\": [], \"setings\": {{}}}}")).diagnostics.to_json();
         let expected = json!({
             "severity": "error", "file": "job.json", "line": 2, "column": 23, "endLine": 2, "endColumn": 32,
             "message": "unknown key `setings`", "help": "did you mean `setting`?",

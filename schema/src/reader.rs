@@ -66,7 +66,7 @@ pub struct HttpFileReader {
     pub socket_timeout_seconds: String,
     /// Accepted for DataWorks' sake: jobc sizes its own buffers.
     #[serde(rename = "bufferByteSizeInKB")]
-    #[schemars(with = "Count", extend("default" = 1024))]
+    #[schemars(with = "Late<Whole>", extend("default" = 1024))]
     pub buffer_byte_size_in_kb: String,
     #[serde(flatten)]
     pub file: FileKeys,
@@ -191,7 +191,7 @@ pub struct StreamReader {
     #[schemars(schema_with = "stream_columns", example = json!([{ "type": "long", "random": "1,100" }]))]
     pub column: Vec<Entry<ReaderColumn>>,
     /// How many records to generate for each of `speed.concurrent`. Required with `column`.
-    #[schemars(with = "Late<Count>", example = 1000)]
+    #[schemars(with = "Late<Whole>", example = 1000)]
     pub slice_record_count: String,
 }
 
@@ -231,7 +231,7 @@ pub struct RestApiReader {
     #[schemars(with = "Late<Whole>", example = 20)]
     pub end_index: String,
     /// What is added to the number from one page to the next.
-    #[schemars(with = "Late<Count>", extend("default" = 1))]
+    #[schemars(with = "Late<Whole>", extend("default" = 1))]
     pub step: String,
     /// Finds each next page in the answer before it. A jobc extension.
     #[schemars(with = "Group<Pagination>")]

@@ -1,9 +1,11 @@
 //! The faults found in one job file.
 
+use jobc_runtime::params::BLANK;
 use serde_json::{Value, json};
 
 use super::node::{At, Span};
 use super::render::{self, Source};
+use super::secrets;
 
 /// More of one severity than anyone reads. It bounds the cost of a file that is all faults.
 const MOST_SHOWN: usize = 200;
@@ -75,6 +77,7 @@ impl Diagnostics {
         let count = if severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
         *count += 1;
         if *count <= MOST_SHOWN {
+            let message = secrets::replace(&message, |_, _| BLANK.into());
             let after = self.found.partition_point(|other| other.span.as_ref().is_none_or(|at| at.start <= span.start));
             self.found.insert(after, Diagnostic { severity, span: Some(span), message, help });
         }

@@ -1,6 +1,7 @@
 //! Shows a diagnostic with its source line, masked and cut to a readable width.
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use jobc_runtime::params::BLANK;
 
 use super::diagnostics::{Diagnostic, Severity};
 use super::node::Span;
@@ -51,18 +52,20 @@ impl<'a> Source<'a> {
     pub fn render(&self, diagnostic: &Diagnostic, color: bool) -> String {
         let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let title = level.primary_title(sentence(&diagnostic.message));
-        let group = match &diagnostic.span {
-            None => title.element(Origin::path(self.name)),
-            Some(span) => {
-                let (line, column) = self.position(span.start);
-                let (shown, marked) = self.excerpt(span);
-                let snippet = Snippet::source(shown).line_start(line).annotation(AnnotationKind::Primary.span(marked));
-                title.element(Origin::path(self.name).line(line).char_column(column)).element(snippet)
-            }
-        };
-        let renderer = if color { Renderer::styled() } else { Renderer::plain() };
+        let help = Level::HELP.message(sentence(&diagnostic.help));
         // The excerpt is cut already, so the renderer need not cut it again.
-        renderer.term_width(1000).render(&[group.element(Level::HELP.message(sentence(&diagnostic.help)))])
+        let renderer = if color { Renderer::styled() } else { Renderer::plain() }.term_width(1000);
+        let Some(span) = &diagnostic.span else {
+            return renderer.render(&[title.element(Origin::path(self.name)).element(help)]);
+        };
+        let (line, column) = self.position(span.start);
+        let (shown, marked) = self.excerpt(span);
+        let column_shown = shown[..marked.start].chars().count() + 1;
+        let mark = AnnotationKind::Primary.span(marked);
+        let snippet = Snippet::source(shown).path(self.name).line_start(line).annotation(mark);
+        // The renderer counts columns in the excerpt, and has no way to be told the file's.
+        let [counted, real] = [column_shown, column].map(|column| format!("{}:{line}:{column}", self.name));
+        renderer.render(&[title.element(snippet).element(help)]).replacen(&counted, &real, 1)
     }
 
     /// The part of the line around `span`, and where `span` lies in it.
@@ -76,25 +79,24 @@ impl<'a> Source<'a> {
         let end = self.text.ceil_char_boundary(span.end).clamp(start, last);
 
         let mut shown = if first > line_start { "...".to_owned() } else { String::new() };
-        shown += &self.masked(first..start);
+        shown += &self.shown(first..start);
         let mark = shown.len();
-        shown += &self.masked(start..end);
+        shown += &self.shown(start..end);
         let marked = mark..shown.len();
-        shown += &self.masked(end..last);
+        shown += &self.shown(end..last);
         if last < self.text.len() && !self.text[last..].starts_with(['\n', '\r']) {
             shown += "...";
         }
         (shown, marked)
     }
 
-    /// A secret of any length shows as three stars.
-    fn masked(&self, span: Span) -> String {
+    fn shown(&self, span: Span) -> String {
         let mut masked = String::new();
         for (at, c) in self.text[span.clone()].char_indices().map(|(at, c)| (span.start + at, c)) {
             if !self.secret[at] {
                 masked.push(c);
             } else if at == span.start || !self.secret[at - 1] {
-                masked.push_str("***");
+                masked.push_str(BLANK);
             }
         }
         masked

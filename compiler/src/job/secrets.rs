@@ -8,7 +8,7 @@ use super::node::Span;
 
 const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
 
-pub(crate) struct Found<'a> {
+pub(super) struct Found<'a> {
     /// The name that gives it away.
     pub name: &'a str,
     pub span: Span,
@@ -20,7 +20,7 @@ pub(crate) fn is_secret(name: &str) -> bool {
 }
 
 /// In order, and never overlapping.
-pub(crate) fn find(text: &str) -> impl Iterator<Item = Found<'_>> {
+pub(super) fn find(text: &str) -> impl Iterator<Item = Found<'_>> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
@@ -42,6 +42,17 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = Found<'_>> {
             }
         }
     })
+}
+
+/// Puts `stand_in(name, credential)` in the place of each credential.
+pub(crate) fn replace(text: &str, mut stand_in: impl FnMut(&str, &str) -> String) -> String {
+    let (mut replaced, mut done) = (String::new(), 0);
+    for Found { name, span } in find(text) {
+        replaced += &text[done..span.start];
+        done = span.end;
+        replaced += &stand_in(name, &text[span]);
+    }
+    replaced + &text[done..]
 }
 
 fn is_literal(value: &str) -> bool {
@@ -72,6 +83,10 @@ fn authority(text: &str, start: usize) -> (Span, usize) {
 /// The value that follows the name ending at `at`, if that name is a secret's.
 fn value_after(text: &str, at: usize, name: &str) -> Option<Span> {
     let offset = |rest: &str| text.len() - rest.len();
+    // Gson, and so many a Java program, writes `=` this way.
+    if let Some(value) = text[at..].trim_start_matches('\\').strip_prefix("u003d").filter(|_| is_secret(name)) {
+        return Some(offset(value)..bare_end(text, offset(value), "&\"\n"));
+    }
     let unquoted = text[at..].trim_start_matches('\\').strip_prefix(QUOTES);
     let rest = unquoted.unwrap_or(&text[at..]);
     let mark = rest.trim_start().chars().next()?;
@@ -161,11 +176,12 @@ mod tests {
 
     #[test]
     fn finds_each_kind_of_credential_and_nothing_else() {
-        let cases: [(&str, &[&str]); 18] = [
+        let cases: [(&str, &[&str]); 19] = [
             ("https://me:p%40ss@host:8080/a?x=1&api_key=k&b=2", &["me:p%40ss", "k"]),
             ("https://me:p/ss@host/a", &["me:p/ss"]),
             ("http://auth.example.com:8080/auth:login?mail=a@b&token=${t}", &[]),
             ("http://[::1]:80/a?user%5Bpassword%5D=p", &["p"]),
+            (r#""?a\u003d1\u0026token\u003dt","#, &["t"]),
             ("Signature=a%2Fb%3D&Expires=5", &["a%2Fb%3D"]),
             (r#"{"a": 1, "password": "p\"q\\", "b": 2}"#, &[r#"p\"q\\"#]),
             (r#""{\"token\":\"t\",\"b\":2}""#, &["t"]),

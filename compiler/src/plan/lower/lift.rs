@@ -6,7 +6,7 @@ use super::Lowering;
 use crate::job::{At, secrets};
 use crate::plan::Template;
 
-/// Words before a credential that are no part of it.
+/// Words before a placeholder that are no secret.
 const SCHEMES: [&str; 4] = ["bearer ", "basic ", "token ", "appcode "];
 
 impl Lowering<'_> {
@@ -31,13 +31,7 @@ impl Lowering<'_> {
 
     /// For a URL, a query or a body, which may hold credentials.
     pub(super) fn lift_within(&mut self, text: &str, at: At) -> Template {
-        let (mut template, mut done) = (String::new(), 0);
-        for found in secrets::find(text) {
-            template += &text[done..found.span.start];
-            done = found.span.end;
-            template += &self.lift(&text[found.span], at, &format!("{} {}", at.name, found.name));
-        }
-        template += &text[done..];
+        let template = secrets::replace(text, |name, secret| self.lift(secret, at, &format!("{} {name}", at.name)));
         self.template(&template)
     }
 
@@ -75,7 +69,7 @@ impl Lowering<'_> {
 
 fn scheme_length(text: &str) -> usize {
     let opens = |scheme: &&str| text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
-    SCHEMES.into_iter().find(opens).map_or(0, str::len)
+    SCHEMES.into_iter().find(opens).map(str::len).filter(|&length| text[length..].starts_with('$')).unwrap_or(0)
 }
 
 fn upper_snake(place: &str) -> String {

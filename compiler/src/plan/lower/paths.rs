@@ -53,6 +53,9 @@ fn parse(text: &str) -> Result<JsonPath, String> {
 
 fn index(text: &str) -> Result<(Segment, &str), String> {
     let (digits, rest) = text.split_once(']').ok_or("has a `[` with no `]`")?;
+    if digits == "*" {
+        return Err("has `[*]`, but a path leads to one place; `dataPath` ends at the list of records".into());
+    }
     let index = digits.parse().ok().filter(|&index| index < MOST_COLUMNS && !digits.starts_with('+'));
     let index = index.ok_or_else(|| format!("has an index that is not a number below {MOST_COLUMNS}"))?;
     Ok((Segment::Index(index), rest))

@@ -199,7 +199,11 @@ impl Lowering<'_> {
         if let (Ok(start), Ok(end)) = (keys.start_index.parse::<u64>(), keys.end_index.parse::<u64>())
             && end < start
         {
-            self.faults.error(at.key("endIndex"), "`endIndex` is below `startIndex`", "both ends are included");
+            self.faults.error(
+                at.key("endIndex"),
+                "`endIndex` is below `startIndex`",
+                "swap them; both ends are included",
+            );
         }
         Paging::Range {
             parameter: keys.request_param.clone(),

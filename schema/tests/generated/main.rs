@@ -1,5 +1,7 @@
 //! The checked-in files that are generated from the types. `BLESS=1 cargo test` rewrites them.
 
+mod reference;
+
 use std::path::Path;
 use std::{env, fs};
 
@@ -14,4 +16,9 @@ fn assert_current(file: &str, text: &str) {
 #[test]
 fn the_schema_is_current() {
     assert_current("job.schema.json", &format!("{:#}\n", jobc_schema::json_schema()));
+}
+
+#[test]
+fn the_reference_is_current() {
+    assert_current("../docs/job-reference.md", &reference::page());
 }
