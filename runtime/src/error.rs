@@ -27,6 +27,11 @@ impl Error {
         Self { kind: ErrorKind::Failed, message: message.into() }
     }
 
+    /// For what should never happen, such as a thread that panicked.
+    pub fn internal() -> Self {
+        Self::failed("a fault in jobc stopped the job; please report it")
+    }
+
     /// Puts what was being worked on in front of the message.
     pub fn within(self, subject: impl fmt::Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }

@@ -121,6 +121,11 @@ impl<L: Level> Block<L> {
     }
 
     #[inline(always)]
+    pub fn at_most(self, byte: u8) -> u32 {
+        self.0.simd_le(byte).to_bitmask() as u32
+    }
+
+    #[inline(always)]
     pub fn digits(self) -> u32 {
         (self.0 - b'0').simd_le(9).to_bitmask() as u32
     }
@@ -166,6 +171,11 @@ impl<L: Level> Stripe<L> {
     #[inline(always)]
     pub fn either(self, one: u8, other: u8) -> u64 {
         u64::from(self.0.either(one, other)) | u64::from(self.1.either(one, other)) << BLOCK
+    }
+
+    #[inline(always)]
+    pub fn at_most(self, byte: u8) -> u64 {
+        u64::from(self.0.at_most(byte)) | u64::from(self.1.at_most(byte)) << BLOCK
     }
 
     #[inline(always)]

@@ -30,4 +30,8 @@ pub struct Tally {
     pub maybe_duplicated: Counter,
     /// Uncompressed input.
     pub bytes: Counter,
+    /// For the progress bar, in the source's own bytes: how many it has (0 if unknown), how many are read, and how many will not be.
+    pub source_size: Counter,
+    pub fetched: Counter,
+    pub passed_over: Counter,
 }

@@ -11,7 +11,6 @@ mod typed;
 
 pub use constant::Constant;
 pub use scratch::{Fault, Scratch};
-pub(crate) use span::literal;
 pub use span::{PADDING, Span};
 pub use typed::{Bytes, Date, Double, Long, Text};
 

@@ -12,6 +12,8 @@ use crate::value::{Pen, Unfit};
 pub struct Fault {
     /// The number that its reader or writer gave the cell.
     pub column: usize,
+    /// The cell was read well, but the writer cannot hold it.
+    pub in_writer: bool,
     /// The start of the cell.
     pub value: String,
     pub why: Unfit,
@@ -52,6 +54,12 @@ impl Scratch {
         Ok(Span::new(room, len))
     }
 
+    /// A row of a length that only the input knows.
+    #[inline(always)]
+    pub fn row<T: Copy>(&self, len: usize, blank: T) -> &mut [T] {
+        self.arena.alloc_slice_fill_copy(len, blank)
+    }
+
     pub fn copy(&self, text: &[u8]) -> Span<'_> {
         let room = self.room(text.len());
         room[..text.len()].copy_from_slice(text);
@@ -60,6 +68,15 @@ impl Scratch {
 
     #[cold]
     pub fn fail(&self, column: usize, cell: &[u8], why: Unfit) {
+        self.note(column, false, cell, why);
+    }
+
+    #[cold]
+    pub fn fail_writing(&self, column: usize, cell: &[u8], why: Unfit) {
+        self.note(column, true, cell, why);
+    }
+
+    fn note(&self, column: usize, in_writer: bool, cell: &[u8], why: Unfit) {
         const SHOWN: usize = 80;
         if !self.faulty.replace(true) {
             let text = String::from_utf8_lossy(&cell[..cell.len().min(4 * SHOWN + 4)]);
@@ -67,7 +84,7 @@ impl Scratch {
                 Some((end, _)) => format!("{}…", &text[..end]),
                 None => text.into_owned(),
             };
-            self.fault.replace(Some(Fault { column, value, why }));
+            self.fault.replace(Some(Fault { column, in_writer, value, why }));
         }
     }
 

@@ -83,4 +83,4 @@ macro_rules! literal {
         }
     };
 }
-pub(crate) use literal;
+pub(super) use literal;

@@ -1,7 +1,10 @@
 //! Where bytes come from. A source is a row of parts: files, downloads or pages.
 
 pub mod download;
+pub mod files;
+pub mod generated;
 pub mod pages;
+pub mod stdin;
 pub mod unpack;
 
 use std::io::Read;
@@ -34,6 +37,10 @@ pub struct Shard {
     pub count: u64,
 }
 
+impl Shard {
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+}
+
 pub trait Source: Send {
     /// All that decides which records come, and no secret: a saved state is refused when this differs.
     fn identity(&self) -> String;
@@ -44,6 +51,9 @@ pub trait Source: Send {
     ///
     /// With `first`, the caller expects to want only that many bytes before it jumps.
     fn open(&mut self, index: usize, first: Option<u64>) -> Result<Option<Part>>;
+
+    /// Gives a source that makes its records up the run's id, so that a resumed run gets the same ones.
+    fn seed(&mut self, _run: &str) {}
 
     /// The size of all parts together, where it is known without a request.
     fn size(&self) -> Option<u64> {
@@ -74,6 +84,13 @@ pub struct Part {
     /// The server called it `text/html`.
     pub labelled_html: bool,
     pub stream: Box<dyn Stream>,
+}
+
+impl Part {
+    /// One of which nothing is known but its name.
+    pub fn plain(name: String, stream: Box<dyn Stream>) -> Self {
+        Self { name, version: None, size: None, content_gzip: false, labelled_html: false, stream }
+    }
 }
 
 /// Bytes that end only where the part ends: anything cut short is an error.

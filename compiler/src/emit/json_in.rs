@@ -1,0 +1,113 @@
+//! `decode` for JSON: a loop for each object and array that the job's paths go through.
+
+use indexmap::IndexMap;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::delimited::rules;
+use super::literal::{bytes, encoding, number, texts};
+use super::row::Row;
+use crate::plan::{DirtyData, FileReader, JsonPath, Origin, Segment};
+
+/// A value that some path ends at or goes through.
+#[derive(Default)]
+struct Node {
+    /// The number of the path that ends here.
+    path: Option<usize>,
+    keys: IndexMap<String, Node>,
+    indexes: IndexMap<usize, Node>,
+}
+
+pub fn decode(row: &Row, records: TokenStream, missing: DirtyData, files: Option<&FileReader>) -> TokenStream {
+    let (mut root, mut paths) = (Node::default(), Vec::new());
+    let literal = row.literal(|column| {
+        let Origin::Path(path) = &column.origin else { unreachable!("a JSON record's columns are found by path") };
+        let end = path.iter().fold(&mut root, |node, segment| match segment {
+            Segment::Key(key) => node.keys.entry(key.clone()).or_default(),
+            Segment::Index(index) => node.indexes.entry(*index).or_default(),
+        });
+        let at = number(*end.path.get_or_insert_with(|| {
+            paths.push(spell(path));
+            paths.len() - 1
+        }));
+        quote!(json.cell(#at, &found))
+    });
+    let (count, walk, kind) = (number(paths.len()), root.walk(), row.kind());
+    let found = (!paths.is_empty()).then(|| quote!(let mut found = [Found::MISSING; #count];));
+    let names = texts(&paths);
+    let missing = (missing == DirtyData::Null).then(|| {
+        quote!(
+            const MISSING_IS_NULL: bool = true;
+        )
+    });
+    let encoding = files
+        .and_then(|files| encoding(files.encoding))
+        .map(|it| quote!(const ENCODING: &encoding_rs::Encoding = #it;));
+    let rules = files.and_then(|files| rules(&files.null_formats, None));
+    quote! {
+        impl DecodeJson for Codec {
+            const RECORDS: Records = #records;
+            const PATHS: &[&str] = #names;
+            #missing
+            #encoding
+            #rules
+
+            #[inline(always)]
+            fn decode<'a>(&'a self, json: &mut Parser<'a, Self, impl Level>) -> #kind {
+                #found
+                #walk
+                #literal
+            }
+        }
+    }
+}
+
+/// As a job spells it.
+fn spell(path: &JsonPath) -> String {
+    let step = |(at, segment): (usize, &Segment)| match segment {
+        Segment::Key(key) => format!("{}{}", if at == 0 { "" } else { "." }, key.replace('.', "\\.")),
+        Segment::Index(_) => segment.to_string(),
+    };
+    path.iter().enumerate().map(step).collect()
+}
+
+impl Node {
+    fn is_leaf(&self) -> bool {
+        self.keys.is_empty() && self.indexes.is_empty()
+    }
+
+    /// Statements that read this value.
+    fn walk(&self) -> TokenStream {
+        let copy = self.path.map(number).map(|at| quote!(json.copy_into(&mut found[#at]);));
+        let keys = self.keys.iter().map(|(key, node)| node.arm(bytes(key)));
+        let indexes = self.indexes.iter().map(|(&index, node)| node.arm(number(index)));
+        let object = quote! {
+            let mut object = json.object();
+            while let Some(key) = json.key(&mut object) {
+                match key { #(#keys)* _ => json.skip(), }
+            }
+        };
+        let array = quote! {
+            let mut array = json.array();
+            while let Some(index) = json.index(&mut array) {
+                match index { #(#indexes)* _ => json.skip(), }
+            }
+        };
+        match (self.keys.is_empty(), self.indexes.is_empty()) {
+            (true, true) => quote!(json.skip();),
+            (false, true) => quote!(#copy #object),
+            (true, false) => quote!(#copy #array),
+            (false, false) => quote!(#copy if json.is_array() { #array } else { #object }),
+        }
+    }
+
+    fn arm(&self, pattern: proc_macro2::Literal) -> TokenStream {
+        match self.path.filter(|_| self.is_leaf()).map(number) {
+            Some(at) => quote!(#pattern => json.take_into(&mut found[#at]),),
+            None => {
+                let walk = self.walk();
+                quote!(#pattern => { #walk })
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Turns a JSON document into records that each end in [`SEPARATOR`], as it is read.
+//!
+//! The commas between the elements become separators, and so does all around them but the line
+//! feeds. So each record keeps its line and its offset.
+
+use std::io::{self, Read};
+
+use super::SEPARATOR;
+use super::elements::{Elements, Scan};
+use super::grammar::{Broken, Tokens};
+use super::tap::Tap;
+use crate::http::Segment;
+use crate::source::{Part, Stream};
+use crate::{Error, Result, simd};
+
+/// Reads up to the first record, so that a wrong `dataPath` fails before any is sent.
+pub fn frame(file: Part, path: &'static [Segment], each: bool) -> Result<Part> {
+    let mut tap = Tap::new(file.stream);
+    if !descend(&mut tap, path).map_err(|expected| tap.explain(&file.name, expected))? {
+        return Err(Error::failed("there is nothing at the reader's `dataPath`; check it against the JSON").within(file.name));
+    }
+    let in_array = each && tap.take(b'[');
+    let is_empty = if in_array { tap.peek() == b']' } else { tap.peek() == b'n' };
+    let mut framed = Framed { tap, name: file.name.clone(), path, in_array, elements: Some(Elements::new(in_array)), filler: Filler::default() };
+    framed.filler = Filler { lines: framed.tap.lines, bytes: framed.tap.bytes };
+    if is_empty {
+        framed.leave(!in_array)?;
+    }
+    Ok(Part { stream: Box::new(framed), ..file })
+}
+
+/// Moves to the value at `path`, and says whether there is one.
+fn descend(tap: &mut Tap, path: &[Segment]) -> Result<bool, Broken> {
+    for (depth, segment) in (1..).zip(path) {
+        let (open, close) = brackets(segment);
+        if !tap.take(open) {
+            return tap.skip_value(depth - 1).map(|()| false);
+        }
+        for index in 0.. {
+            if !tap.next_member(index == 0, close)? {
+                return Ok(false);
+            }
+            if is_wanted(tap, segment, Some(index))? {
+                break;
+            }
+            tap.skip_value(depth)?;
+        }
+    }
+    Ok(true)
+}
+
+/// Checks the rest of the document.
+fn ascend(tap: &mut Tap, path: &[Segment]) -> Result<(), Broken> {
+    for (depth, segment) in path.iter().enumerate().rev() {
+        while tap.next_member(false, brackets(segment).1)? {
+            if is_wanted(tap, segment, None)? {
+                return Err("no second key of the reader's `dataPath`");
+            }
+            tap.skip_value(depth as u32 + 1)?;
+        }
+    }
+    tap.finish()
+}
+
+fn brackets(segment: &Segment) -> (u8, u8) {
+    if matches!(segment, Segment::Key(_)) { (b'{', b'}') } else { (b'[', b']') }
+}
+
+/// Moves to a member's value.
+fn is_wanted(tap: &mut Tap, segment: &Segment, index: Option<usize>) -> Result<bool, Broken> {
+    match *segment {
+        Segment::Key(wanted) => Ok(tap.key()?.as_deref() == Some(wanted)),
+        Segment::Index(wanted) => Ok(index == Some(wanted)),
+    }
+}
+
+struct Framed {
+    tap: Tap,
+    name: String,
+    path: &'static [Segment],
+    in_array: bool,
+    /// `None` after the last record.
+    elements: Option<Elements>,
+    filler: Filler,
+}
+
+/// What is owed for text that holds no record: this many bytes, line feeds among them.
+#[derive(Default)]
+struct Filler {
+    bytes: u64,
+    lines: u64,
+}
+
+impl Framed {
+    /// Reads all that follows the records; `at_null` when there are none because the path leads to null.
+    fn leave(&mut self, at_null: bool) -> Result<()> {
+        let tap = &mut self.tap;
+        let mut rest = || {
+            if at_null {
+                tap.scalar()?;
+            } else if self.in_array && !tap.take(b']') {
+                return Err("the ] that closes the records (or is a quote or a bracket left open in the last?)");
+            }
+            ascend(tap, self.path)
+        };
+        rest().map_err(|expected| self.tap.explain(&self.name, expected))?;
+        // No record follows, so one separator will do for all of it.
+        (self.elements, self.filler) = (None, Filler { bytes: 1, lines: 0 });
+        Ok(())
+    }
+}
+
+impl Read for Framed {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let Filler { bytes, lines } = &mut self.filler;
+        if *bytes > 0 {
+            let len = into.len().min(usize::try_from(*bytes).unwrap_or(usize::MAX));
+            // Separators go between the line feeds too, so that no run of those looks like a long record.
+            for byte in &mut into[..len] {
+                let is_feed = *lines > 0 && (*lines == *bytes || *bytes % 1024 != 0);
+                *byte = if is_feed { b'\n' } else { SEPARATOR };
+                (*bytes, *lines) = (*bytes - 1, *lines - u64::from(is_feed));
+            }
+            return Ok(len);
+        }
+        let Some(elements) = self.elements.as_mut().filter(|_| !into.is_empty()) else { return Ok(0) };
+        let len = self.tap.fill().read(into)?;
+        let (len, broken) = simd::dispatch(Scan { elements, text: &mut into[..len] });
+        self.tap.consume(len);
+        match broken {
+            _ if len > 0 => Ok(len),
+            Some(expected) => Err(self.tap.explain(&self.name, expected).into()),
+            None => {
+                self.leave(false)?;
+                self.read(into)
+            }
+        }
+    }
+}
+
+impl Stream for Framed {}

@@ -1,0 +1,269 @@
+//! Walks one record, as generated code directs.
+//!
+//! The text always ends in the record terminator, which no token takes, so nothing here reads past it.
+//! After the first fault every loop ends and every call does nothing; the row loop then reports it.
+
+use std::marker::PhantomData;
+
+use super::DecodeJson;
+use super::grammar::{Broken, Tokens};
+use super::value::{Found, Kind, Value, unescape};
+use crate::cell::{Cell, Scratch, Span};
+use crate::simd::{BLOCK, Block, Level};
+
+pub struct Parser<'a, J, L> {
+    /// Padded.
+    text: &'a [u8],
+    pub(super) at: usize,
+    depth: u32,
+    pub(super) broken: Option<Broken>,
+    /// The record is not the object or array that the job's paths begin in.
+    pub(super) misshapen: bool,
+    level: L,
+    scratch: &'a Scratch,
+    job: PhantomData<J>,
+}
+
+/// How far an object or an array has been walked.
+pub struct Members {
+    open: bool,
+    seen: usize,
+}
+
+impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
+    #[inline(always)]
+    pub(super) fn new(text: &'a [u8], at: usize, level: L, scratch: &'a Scratch) -> Self {
+        Self { text, at, depth: 0, broken: None, misshapen: false, level, scratch, job: PhantomData }
+    }
+
+    /// Enters an object. Any other value is passed over, and has no keys.
+    #[inline(always)]
+    pub fn object(&mut self) -> Members {
+        self.enter(b'{')
+    }
+
+    #[inline(always)]
+    pub fn array(&mut self) -> Members {
+        self.enter(b'[')
+    }
+
+    #[inline(always)]
+    pub fn is_array(&mut self) -> bool {
+        self.peek() == b'['
+    }
+
+    /// The next key, whose value must then be taken or skipped.
+    #[inline(always)]
+    pub fn key(&mut self, object: &mut Members) -> Option<&'a [u8]> {
+        self.advance(object, b'}')?;
+        let key = self.expect_key().and_then(
+            #[inline(always)]
+            |()| self.string(),
+        );
+        let key = self.check(key)?;
+        let colon = self.colon();
+        self.check(colon)?;
+        let text = Span::within(self.text, key.start, key.end);
+        // A key with half a surrogate pair is none of the job's, whatever it is left as.
+        Some(if key.kind == Kind::Escaped { unescape(text, self.scratch).unwrap_or(text) } else { text }.bytes())
+    }
+
+    /// The next element's index, whose value must then be taken or skipped.
+    #[inline(always)]
+    pub fn index(&mut self, array: &mut Members) -> Option<usize> {
+        self.advance(array, b']')
+    }
+
+    #[inline(always)]
+    pub fn skip(&mut self) {
+        self.value();
+    }
+
+    /// Notes where the value is.
+    #[inline(always)]
+    pub fn take_into(&mut self, found: &mut Found) {
+        let value = self.level.step(
+            #[inline(always)]
+            || self.value(),
+        );
+        *found = if found.kind == Kind::Missing { value } else { Found { kind: Kind::Twice, ..value } };
+    }
+
+    /// The same, for a value that another path leads into: it stays unread.
+    #[inline(always)]
+    pub fn copy_into(&mut self, found: &mut Found) {
+        let at = self.at;
+        self.take_into(found);
+        if self.broken.is_none() {
+            self.at = at;
+        }
+    }
+
+    /// What was found for the path that has this place in the job's `PATHS`.
+    #[inline(always)]
+    pub fn cell(&self, path: usize, found: &[Found]) -> impl Cell<'a> + use<'a, J, L> {
+        Value::<J, L> {
+            text: self.text,
+            found: found[path],
+            path,
+            level: self.level,
+            scratch: self.scratch,
+            job: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, bracket: u8) -> Members {
+        let open = self.broken.is_none() && self.take(bracket);
+        if open {
+            self.depth += 1;
+        } else {
+            self.misshapen |= self.depth == 0;
+            self.skip();
+        }
+        Members { open, seen: 0 }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, members: &mut Members, close: u8) -> Option<usize> {
+        (members.open && self.broken.is_none()).then_some(())?;
+        let next = self.next_member(members.seen == 0, close);
+        if !self.check(next)? {
+            self.depth -= 1;
+            return None;
+        }
+        members.seen += 1;
+        Some(members.seen - 1)
+    }
+
+    #[inline(always)]
+    fn check<T>(&mut self, result: Result<T, Broken>) -> Option<T> {
+        if let Err(expected) = result {
+            self.broken.get_or_insert(expected);
+        }
+        result.ok()
+    }
+
+    #[inline(always)]
+    fn value(&mut self) -> Found {
+        let found = match self.peek() {
+            b'{' | b'[' => {
+                let (start, depth) = (self.at, self.depth);
+                let mut inner = Self::new(self.text, start, self.level, self.scratch);
+                let skipped;
+                (skipped, self.at) = self.level.call(
+                    #[inline(always)]
+                    move || (inner.skip_value(depth), inner.at),
+                );
+                skipped.map(|()| Found::new(Kind::Plain, start, self.at))
+            }
+            _ => self.simple_value(),
+        };
+        self.check(found).unwrap_or(Found::MISSING)
+    }
+
+    #[inline(always)]
+    fn simple_value(&mut self) -> Result<Found, Broken> {
+        let (start, block) = (self.at, self.bytes());
+        let (kind, len) = match block {
+            [b'"', ..] => return self.string(),
+            [b'-' | b'0'..=b'9', ..] => return self.number().map(|()| Found::new(Kind::Plain, start, self.at)),
+            _ if block.starts_with(b"null") => (Kind::Null, 4),
+            _ if block.starts_with(b"true") | block.starts_with(b"false") => {
+                (Kind::Plain, 4 + usize::from(block[0] == b'f'))
+            }
+            _ => return Err("a value"),
+        };
+        self.at += len;
+        Ok(Found::new(kind, start, self.at))
+    }
+
+    /// Gives what is between the quotes.
+    #[inline(always)]
+    fn string(&mut self) -> Result<Found, Broken> {
+        self.at += 1;
+        let (start, mut kind) = (self.at, Kind::Plain);
+        loop {
+            let run = self.block().json_specials().trailing_zeros() as usize;
+            self.at += run;
+            if run == BLOCK {
+                continue;
+            }
+            self.at += match self.bytes() {
+                [b'"', ..] => {
+                    self.at += 1;
+                    return Ok(Found::new(kind, start, self.at - 1));
+                }
+                [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
+                [b'\\', b'u', code @ ..] if code[..4].iter().all(u8::is_ascii_hexdigit) => 6,
+                [b'\\', ..] => return Err("an escape that JSON has"),
+                _ => return Err("a closing quote"),
+            };
+            kind = Kind::Escaped;
+        }
+    }
+
+    #[inline(always)]
+    fn number(&mut self) -> Result<(), Broken> {
+        self.at += usize::from(self.text[self.at] == b'-');
+        if self.text[self.at] == b'0' {
+            self.at += 1;
+        } else {
+            self.digits()?;
+        }
+        if self.text[self.at] == b'.' {
+            self.at += 1;
+            self.digits()?;
+        }
+        if self.text[self.at] | 0x20 == b'e' {
+            self.at += 1 + usize::from(matches!(self.text[self.at + 1], b'+' | b'-'));
+            self.digits()?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn digits(&mut self) -> Result<(), Broken> {
+        let start = self.at;
+        loop {
+            let run = self.block().digits().trailing_ones() as usize;
+            self.at += run;
+            if run < BLOCK {
+                return if self.at > start { Ok(()) } else { Err("a digit") };
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn bytes(&self) -> &'a [u8; BLOCK] {
+        self.text[self.at..].first_chunk().expect("a buffer is padded")
+    }
+
+    #[inline(always)]
+    fn block(&self) -> Block<L> {
+        self.level.load(self.bytes())
+    }
+}
+
+impl<J: DecodeJson, L: Level> Tokens for Parser<'_, J, L> {
+    #[inline(always)]
+    fn peek(&mut self) -> u8 {
+        loop {
+            let byte = self.text[self.at];
+            if byte > b' ' || byte == J::END || !matches!(byte, b' ' | b'\t' | b'\r' | b'\n') {
+                return byte;
+            }
+            self.at += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn bump(&mut self) {
+        self.at += 1;
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self) -> Result<(), Broken> {
+        self.simple_value().map(drop)
+    }
+}

@@ -1,0 +1,36 @@
+//! A piece of a file, and what became of it.
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::{File, Passage, decode};
+use crate::format::{Buffer, Converted};
+
+#[derive(Default)]
+pub struct Chunk {
+    /// The file's bytes.
+    pub raw: Buffer,
+    /// The same as UTF-8, when they are not.
+    decoded: Buffer,
+    pub converted: Converted,
+    /// It is its file's first, or last.
+    pub first: bool,
+    pub last: bool,
+}
+
+impl Chunk {
+    pub fn convert(&mut self, file: &File) {
+        self.converted.clear();
+        let text = decode::utf8(file.encoding, &self.raw, &mut self.decoded);
+        file.converter.convert(text, self.last, &mut self.converted);
+        if self.converted.lines.is_none() {
+            self.converted.lines = Some(file.format.count_lines(&text[..self.converted.consumed]));
+        }
+        if file.output_encoding != UTF_8 {
+            self.converted.rewrite(|record, out| decode::encode(file.output_encoding, record, out));
+        }
+    }
+
+    pub fn passage(&self, encoding: &'static Encoding) -> Passage<'_> {
+        if encoding == UTF_8 { Passage::utf8(&self.raw) } else { Passage::decoded(&self.raw, &self.decoded) }
+    }
+}

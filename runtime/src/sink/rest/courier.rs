@@ -1,0 +1,140 @@
+//! Sends batches, `concurrent` at a time, and halves those that the target refuses.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use tokio::sync::{Mutex, mpsc};
+use tokio::task::JoinSet;
+
+use super::batch::{Batch, Envelope};
+use crate::halt::{Cause, Halt};
+use crate::http::{Outcome, Target};
+use crate::ledger::{Course, ErrorLimit, Ledger};
+use crate::tally::Counter;
+use crate::{Error, Result, digest};
+
+/// When this many records are refused and none is taken, the fault is the job's, not theirs.
+const HOPELESS: u64 = 100;
+
+pub struct Courier {
+    target: Target,
+    envelope: Envelope,
+    ledger: Arc<Ledger>,
+    halt: Halt,
+    queue: Mutex<(mpsc::Receiver<Vec<Batch>>, std::vec::IntoIter<Batch>)>,
+    key_prefix: String,
+    refused: Counter,
+}
+
+impl Courier {
+    pub fn new(target: Target, envelope: Envelope, ledger: Arc<Ledger>, halt: Halt, groups: mpsc::Receiver<Vec<Batch>>) -> Self {
+        let key_prefix = format!("{:016x}", digest(&[&ledger.run]));
+        let queue = Mutex::new((groups, Vec::new().into_iter()));
+        Self { target, envelope, ledger, halt, queue, key_prefix, refused: Counter::default() }
+    }
+
+    /// Returns when the queue is closed and empty, or the run is stopped and nothing is in flight.
+    pub async fn run(self, concurrent: usize) {
+        let (courier, mut lanes) = (Arc::new(self), JoinSet::new());
+        for _ in 0..concurrent {
+            let courier = courier.clone();
+            lanes.spawn(async move { courier.lane().await });
+        }
+        while let Some(outcome) = lanes.join_next().await {
+            outcome.unwrap_or_else(|_| courier.halt.stop(Cause::Failed(Error::internal())));
+        }
+    }
+
+    async fn lane(&self) {
+        while let Some(batch) = self.next().await {
+            if let Err(error) = self.deliver(batch).await {
+                self.halt.stop(Cause::Failed(error));
+            }
+        }
+    }
+
+    /// Batches begin in order: all lanes share one thread, and none yields between here and the ledger.
+    async fn next(&self) -> Option<Batch> {
+        let (groups, group) = &mut *self.queue.lock().await;
+        while group.len() == 0 && !self.halt.is_stopped() {
+            *group = groups.recv().await?.into_iter();
+        }
+        group.next().filter(|_| !self.halt.is_stopped())
+    }
+
+    async fn deliver(&self, batch: Batch) -> Result<()> {
+        let Self { ledger, envelope, .. } = self;
+        let first = ledger.begin_batch(batch.end)?;
+        // The spans of a batch's parts leave no gaps: each takes in the rejected records that follow it.
+        let edge = |index: usize| match index {
+            0 => first,
+            _ if index == batch.records().end => batch.end.record,
+            _ => batch.origins.record(index),
+        };
+        let mut parts = vec![batch.records()];
+        while let Some(part) = parts.pop() {
+            let (span, count) = (edge(part.start)..edge(part.end), part.len() as u64);
+            let outcome = match ledger.course(first, &span, count) {
+                Course::Halve => None,
+                Course::Split => ledger.split(&span, None).map(|()| None)?,
+                course if course == Course::Pass || count == 1 && course == Course::SendAgain && self.logged(&batch, &part) > 0 => {
+                    let rejected = self.logged(&batch, &part);
+                    ledger.tally.rejected.add(rejected);
+                    ledger.tally.written.add(count - rejected);
+                    continue;
+                }
+                _ if self.halt.is_stopped() => return Ok(()),
+                course => {
+                    ledger.tally.maybe_duplicated.add(if course == Course::SendAgain { count } else { 0 });
+                    let body = batch.body(part.clone(), envelope);
+                    // The checksum keeps other data from taking a key over, should a run's id be used again.
+                    let key = format!("{}-{}-{count}-{:08x}", self.key_prefix, span.start, crc32fast::hash(&body));
+                    Some(self.target.deliver(body, &key, count).await)
+                }
+            };
+            match outcome {
+                None => {}
+                Some(Outcome::Stopped) => return Ok(()),
+                Some(Outcome::Failed(error)) => return Err(error),
+                Some(Outcome::Acknowledged) => {
+                    ledger.tally.written.add(count);
+                    ledger.settle(span);
+                    continue;
+                }
+                Some(Outcome::TooLarge(why) | Outcome::Refused(why)) if count == 1 => {
+                    self.reject(&batch, part.start, &why)?;
+                    ledger.settle(span);
+                    continue;
+                }
+                Some(Outcome::TooLarge(_)) => ledger.split(&span, Some(count.div_ceil(2)))?,
+                Some(Outcome::Refused(why)) if ledger.limit.record == Some(0) => {
+                    let why = format!("among the {count} records from here: {why}");
+                    return Err(Error::failed(format!("{}\n{}", batch.origins.reject(part.start, &why), ErrorLimit::exceeded(0))));
+                }
+                Some(Outcome::Refused(_)) => ledger.split(&span, None)?,
+            }
+            let middle = part.start + part.len().div_ceil(2);
+            parts.extend([middle..part.end, part.start..middle]);
+        }
+        ledger.end_batch(first);
+        Ok(())
+    }
+
+    /// How many of these records an earlier attempt put in the rejects file.
+    fn logged(&self, batch: &Batch, part: &Range<usize>) -> u64 {
+        let rejects = self.ledger.rejects();
+        part.clone().filter(|&index| rejects.has(batch.origins.record(index), batch.origins.raw(index))).count() as u64
+    }
+
+    fn reject(&self, batch: &Batch, index: usize, why: &str) -> Result<()> {
+        self.ledger.reject_refused(&batch.origins.reject(index, why))?;
+        self.refused.add(1);
+        if self.refused.get() >= HOPELESS && self.ledger.tally.written.get() == 0 {
+            return Err(Error::failed(format!(
+                "the target has refused the first {HOPELESS} records and taken none, so the fault is likely the job's; \
+                 compare --dry-run with what it expects. Its last answer: {why}"
+            )));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! The restapi writer: records in batches, each batch a request.
+
+mod batch;
+mod courier;
+mod origin;
+mod quota;
+mod rehearsal;
+
+use std::num::{NonZeroU32, NonZeroU64};
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+use tokio::sync::mpsc;
+
+use self::batch::{Batch, Draft, Envelope};
+use self::courier::Courier;
+use self::quota::Quota;
+use super::{Destination, Records, Sink, Writer};
+use crate::halt::Halt;
+use crate::http::{Endpoint, Target, TargetRules};
+use crate::ledger::{Ledger, Point};
+use crate::source::Context;
+use crate::{Error, Result};
+
+/// Batches cross to the sending thread in groups, so that a request for each record is not also a wake-up for each.
+const GROUP_BATCHES: usize = 256;
+const GROUP_BYTES: usize = 512 << 10;
+
+pub struct RestWriter {
+    pub endpoint: Endpoint,
+    pub rules: TargetRules,
+    /// `multiData`, rather than a request for each record.
+    pub batched: bool,
+    pub batch_size: &'static str,
+    pub max_batch_bytes: &'static str,
+    /// The JSON before and after a body's records.
+    pub before: &'static str,
+    pub after: &'static str,
+}
+
+impl RestWriter {
+    pub const DEFAULT: Self = Self {
+        endpoint: Endpoint::DEFAULT,
+        rules: TargetRules::DEFAULT,
+        batched: true,
+        batch_size: "",
+        max_batch_bytes: "",
+        before: "",
+        after: "",
+    };
+}
+
+impl Writer for RestWriter {
+    fn prepare(&self, context: &Context, halt: &Halt) -> Result<Box<dyn Destination>> {
+        let params = &context.params;
+        let (before, after) = (params.body(self.before, Some("json"))?, params.body(self.after, Some("json"))?);
+        let envelope = Envelope { before, after, keeps_last_separator: self.rules.ndjson };
+        let records = params.number("batchSize", self.batch_size)?.map_or(512, NonZeroU32::get);
+        let bytes = params.number("maxBatchBytes", self.max_batch_bytes)?.map_or(8 << 20, NonZeroU64::get);
+        let quota = Quota::new(if self.batched { records as usize } else { 1 }, envelope.room_within(bytes as usize));
+        let target = Target::prepare(&self.endpoint, &self.rules, context, halt.stop.clone())?;
+        let envelope_identity = params.masker().mask(&format!("{} {}", envelope.before, envelope.after));
+        let identity = format!("{} {records} {bytes} {} {envelope_identity}", target.identity(), self.batched);
+        Ok(Box::new(Prepared { target, envelope, quota, identity, concurrent: context.concurrent, halt: halt.clone() }))
+    }
+}
+
+struct Prepared {
+    target: Target,
+    envelope: Envelope,
+    quota: Quota,
+    identity: String,
+    concurrent: usize,
+    halt: Halt,
+}
+
+impl Destination for Prepared {
+    fn identity(&self) -> String {
+        self.identity.clone()
+    }
+
+    fn open(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
+        let Self { target, envelope, quota, concurrent, halt, .. } = *self;
+        let (queue, groups) = mpsc::channel(1);
+        let courier = Courier::new(target, envelope.clone(), ledger, halt, groups);
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let thread = thread::Builder::new().name("send".into()).spawn(move || {
+            runtime.block_on(courier.run(concurrent));
+            // A name lookup that hangs must not hold up the exit.
+            runtime.shutdown_background();
+        })?;
+        let sender = Some((queue, thread));
+        Ok(Box::new(Batcher { envelope, quota, draft: Draft::default(), group: Vec::new(), group_bytes: 0, sender }))
+    }
+
+    fn rehearse(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
+        Ok(Box::new(rehearsal::Rehearsal::new(self.envelope, self.quota, ledger)?))
+    }
+}
+
+struct Batcher {
+    envelope: Envelope,
+    quota: Quota,
+    draft: Draft,
+    group: Vec<Batch>,
+    group_bytes: usize,
+    sender: Option<(mpsc::Sender<Vec<Batch>>, JoinHandle<()>)>,
+}
+
+impl Batcher {
+    fn close_batch(&mut self) {
+        if let Some(batch) = self.draft.finish(&self.envelope) {
+            self.group_bytes += batch.footprint();
+            self.group.push(batch);
+        }
+    }
+
+    /// Blocks while the target is behind, which is what bounds memory.
+    fn send_group(&mut self) -> Result<()> {
+        self.group_bytes = 0;
+        match &self.sender {
+            Some((queue, _)) if !self.group.is_empty() => {
+                queue.blocking_send(std::mem::take(&mut self.group)).map_err(|_| Error::failed("sending has stopped"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Sink for Batcher {
+    fn push(&mut self, records: &mut Records) -> Result<()> {
+        while !records.range.is_empty() {
+            let (count, full) = self.quota.admit(records);
+            self.draft.add(&self.envelope, records, count);
+            if full {
+                self.close_batch();
+            }
+            if self.group.len() >= GROUP_BATCHES || self.group_bytes >= GROUP_BYTES {
+                self.send_group()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn rest(&mut self, _: Point) -> Result<()> {
+        self.send_group()
+    }
+
+    fn drain(&mut self, whole: bool) -> Result<()> {
+        if whole {
+            self.close_batch();
+        }
+        let sent = self.send_group();
+        if let Some((queue, thread)) = self.sender.take() {
+            drop(queue);
+            thread.join().map_err(|_| Error::internal())?;
+        }
+        sent
+    }
+}
