@@ -18,7 +18,7 @@ fn endpoint(
     url: &str,
     request: &Request,
     [connect_timeout, timeout]: [&str; 2],
-    _requests_per_second: &str,
+    requests_per_second: &str,
 ) -> TokenStream {
     let connection = &request.connection;
     let method = match request.method {
@@ -48,6 +48,7 @@ fn endpoint(
         .maybe("retry", retry.unless_default(quote!(Retry)))
         .text("connect_timeout_seconds", connect_timeout)
         .text("timeout_seconds", timeout)
+        .text("requests_per_second", requests_per_second)
         .of(quote!(Endpoint), quote!(Endpoint::DEFAULT))
 }
 

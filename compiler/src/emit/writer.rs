@@ -88,7 +88,6 @@ fn rest_writer(api: &ApiWriter) -> TokenStream {
         quote!(Some(SuccessWhen { path: #at, equals: #equals }))
     });
     let rules = Fields::default()
-        .text("requests_per_second", &api.api.requests_per_second)
         .maybe("success_when", success_when)
         .flag("gzip", api.gzip)
         .flag("ndjson", api.body_format == BodyFormat::Lines);

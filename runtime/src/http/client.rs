@@ -52,6 +52,10 @@ impl Client {
                 .build()
                 .map_err(|error| Error::usage(format!("cannot set up HTTP: {error}; check the proxy variables")))
         };
+        let rate = params.number::<f64>("requestsPerSecond", endpoint.requests_per_second)?;
+        if rate.is_some_and(|rate| rate <= 0.0) {
+            return Err(Error::usage("requestsPerSecond must be above 0; leave it out for no limit"));
+        }
         let (anonymous, identified) = endpoint.tls.prepare(params)?;
         let anonymous = connect(anonymous)?;
         Ok(Self {
@@ -59,7 +63,7 @@ impl Client {
             anonymous,
             credentials: Credentials::new(endpoint, params)?,
             backoff: endpoint.retry.prepare(params)?,
-            gate: Gate::new(None),
+            gate: Gate::new(rate.map(|rate| rate / context.shard.count as f64)),
             timeout: limit(
                 timeout_key(role),
                 endpoint.timeout_seconds,
@@ -70,6 +74,10 @@ impl Client {
             tally: context.tally.clone(),
             masker: params.masker(),
         })
+    }
+
+    pub(super) fn attempts(&self) -> u32 {
+        self.backoff.attempts
     }
 
     /// Adds the credentials, and gives back the OAuth2 token among them. `digest` is [`Credentials::digest`]'s.

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytes::Bytes;
 use flate2::Compression;
@@ -10,7 +11,6 @@ use reqwest::header::{self, HeaderName, HeaderValue};
 use reqwest::{Response, StatusCode};
 
 use super::client::MOST_HOPS;
-use super::pacing::Gate;
 use super::verdict::{Expectation, Verdict, verdict};
 use super::{Client, Endpoint, Fault, Request, Role, SuccessWhen, header_text, masked, text_of};
 use crate::source::Context;
@@ -24,8 +24,6 @@ const LARGE_BODY: usize = 16 << 10;
 /// What the writer adds to its [`Endpoint`].
 #[derive(Clone, Copy)]
 pub struct TargetRules {
-    /// A template: the rate of the whole job, over all its shards.
-    pub requests_per_second: &'static str,
     pub success_when: Option<SuccessWhen>,
     /// Bodies are sent under `Content-Encoding: gzip`.
     pub gzip: bool,
@@ -34,7 +32,7 @@ pub struct TargetRules {
 }
 
 impl TargetRules {
-    pub const DEFAULT: Self = Self { requests_per_second: "", success_when: None, gzip: false, ndjson: false };
+    pub const DEFAULT: Self = Self { success_when: None, gzip: false, ndjson: false };
 }
 
 /// What became of a batch.
@@ -56,6 +54,7 @@ pub struct Target {
     request: Request,
     expected: Option<Expectation>,
     gzip: bool,
+    conflicts_are_real: AtomicBool,
 }
 
 /// One batch on its way.
@@ -87,14 +86,9 @@ impl Target {
         // An answer in an encoding that we cannot read could hide a failure.
         request.headers.remove(header::ACCEPT_ENCODING);
 
-        let rate = params.number::<f64>("requestsPerSecond", rules.requests_per_second)?;
-        if rate.is_some_and(|rate| rate <= 0.0) {
-            return Err(Error::usage("requestsPerSecond must be above 0; leave it out for no limit"));
-        }
-        let mut client = Client::new(endpoint, Role::Target, context, stop)?;
-        client.gate = Gate::new(rate.map(|rate| rate / context.shard.count as f64));
+        let client = Client::new(endpoint, Role::Target, context, stop)?;
         let expected = rules.success_when.map(|rule| rule.prepare(params)).transpose()?;
-        Ok(Self { client: Arc::new(client), request, expected, gzip: rules.gzip })
+        Ok(Self { client: Arc::new(client), request, expected, gzip: rules.gzip, conflicts_are_real: false.into() })
     }
 
     /// All that decides where the records go, and no secret.
@@ -104,18 +98,32 @@ impl Target {
 
     /// Sends `body`, which holds `records` records, under the idempotency `key` until the matter is settled.
     pub async fn deliver(&self, body: Bytes, key: &str, records: u64) -> Outcome {
-        self.settle(body, key, records).await.unwrap_or_else(|error| {
-            Outcome::Failed(error.within(format_args!("{} {}", self.request.method, masked(&self.request.url))))
-        })
+        self.settle(body, key, records, false).await.unwrap_or_else(|error| self.failure(error))
     }
 
-    async fn settle(&self, body: Bytes, key: &str, records: u64) -> Result<Outcome> {
+    /// The same, for a batch that an earlier run may have sent, and the target may still be working on.
+    pub async fn deliver_again(&self, body: Bytes, key: &str, records: u64) -> Outcome {
+        self.client.tally.maybe_duplicated.add(records);
+        self.settle(body, key, 0, true).await.unwrap_or_else(|error| self.failure(error))
+    }
+
+    fn failure(&self, error: Error) -> Outcome {
+        Outcome::Failed(error.within(format_args!("{} {}", self.request.method, masked(&self.request.url))))
+    }
+
+    async fn settle(&self, body: Bytes, key: &str, records: u64, again: bool) -> Result<Outcome> {
         let key = key.try_into().map_err(|_| Error::failed("the idempotency key holds a control character"))?;
         let (body, digest) = self.pack(body).await?;
         let mut delivery = Delivery { body, digest, key, uncounted: records, repeat: false, outcome_unknown: false };
         let mut failures = 0;
         loop {
-            let fault = match self.attempt(&mut delivery).await {
+            // A conflict that outlasts all attempts is the records' own, and then later ones are taken to be so too.
+            let has_attempts_left = failures + 1 < self.client.attempts();
+            if again && failures > 0 && !has_attempts_left {
+                self.conflicts_are_real.store(true, Relaxed);
+            }
+            let may_be_in_progress = again && has_attempts_left && !self.conflicts_are_real.load(Relaxed);
+            let fault = match self.attempt(&mut delivery, may_be_in_progress).await {
                 Ok(outcome) => return Ok(outcome),
                 Err(fault) => fault,
             };
@@ -140,7 +148,7 @@ impl Target {
     }
 
     /// One attempt, with the redirects and the new token that it may take.
-    async fn attempt(&self, delivery: &mut Delivery) -> Result<Outcome, Fault> {
+    async fn attempt(&self, delivery: &mut Delivery, may_be_in_progress: bool) -> Result<Outcome, Fault> {
         let client = &*self.client;
         let (mut moved, mut renewed) = (None, false);
         for _ in 0..=MOST_HOPS {
@@ -158,7 +166,12 @@ impl Target {
                 continue;
             }
             let answer = || client.describe(&response, &body);
-            match verdict(response.status(), &text_of(&body), self.expected.as_ref(), delivery.outcome_unknown) {
+            match verdict(
+                response.status(),
+                &text_of(&body),
+                self.expected.as_ref(),
+                delivery.outcome_unknown || may_be_in_progress,
+            ) {
                 Verdict::Acknowledged => return Ok(Outcome::Acknowledged),
                 Verdict::TooLarge => return Ok(Outcome::TooLarge(answer())),
                 Verdict::Refused => return Ok(Outcome::Refused(answer())),

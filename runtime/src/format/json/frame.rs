@@ -16,12 +16,24 @@ use crate::{Error, Result, simd};
 /// Reads up to the first record, so that a wrong `dataPath` fails before any is sent.
 pub fn frame(file: Part, path: &'static [Segment], each: bool) -> Result<Part> {
     let mut tap = Tap::new(file.stream);
+    if tap.finish().is_ok() {
+        return Ok(Part { stream: Box::new(io::empty()), ..file });
+    }
     if !descend(&mut tap, path).map_err(|expected| tap.explain(&file.name, expected))? {
-        return Err(Error::failed("there is nothing at the reader's `dataPath`; check it against the JSON").within(file.name));
+        return Err(
+            Error::failed("there is nothing at the reader's `dataPath`; check it against the JSON").within(file.name)
+        );
     }
     let in_array = each && tap.take(b'[');
     let is_empty = if in_array { tap.peek() == b']' } else { tap.peek() == b'n' };
-    let mut framed = Framed { tap, name: file.name.clone(), path, in_array, elements: Some(Elements::new(in_array)), filler: Filler::default() };
+    let mut framed = Framed {
+        tap,
+        name: file.name.clone(),
+        path,
+        in_array,
+        elements: Some(Elements::new(in_array)),
+        filler: Filler::default(),
+    };
     framed.filler = Filler { lines: framed.tap.lines, bytes: framed.tap.bytes };
     if is_empty {
         framed.leave(!in_array)?;
@@ -139,3 +151,4 @@ impl Read for Framed {
 }
 
 impl Stream for Framed {}
+impl Stream for io::Empty {}

@@ -27,7 +27,13 @@ pub struct Courier {
 }
 
 impl Courier {
-    pub fn new(target: Target, envelope: Envelope, ledger: Arc<Ledger>, halt: Halt, groups: mpsc::Receiver<Vec<Batch>>) -> Self {
+    pub fn new(
+        target: Target,
+        envelope: Envelope,
+        ledger: Arc<Ledger>,
+        halt: Halt,
+        groups: mpsc::Receiver<Vec<Batch>>,
+    ) -> Self {
         let key_prefix = format!("{:016x}", digest(&[&ledger.run]));
         let queue = Mutex::new((groups, Vec::new().into_iter()));
         Self { target, envelope, ledger, halt, queue, key_prefix, refused: Counter::default() }
@@ -77,7 +83,10 @@ impl Courier {
             let outcome = match ledger.course(first, &span, count) {
                 Course::Halve => None,
                 Course::Split => ledger.split(&span, None).map(|()| None)?,
-                course if course == Course::Pass || count == 1 && course == Course::SendAgain && self.logged(&batch, &part) > 0 => {
+                course
+                    if course == Course::Pass
+                        || count == 1 && course == Course::SendAgain && self.logged(&batch, &part) > 0 =>
+                {
                     let rejected = self.logged(&batch, &part);
                     ledger.tally.rejected.add(rejected);
                     ledger.tally.written.add(count - rejected);
@@ -85,11 +94,13 @@ impl Courier {
                 }
                 _ if self.halt.is_stopped() => return Ok(()),
                 course => {
-                    ledger.tally.maybe_duplicated.add(if course == Course::SendAgain { count } else { 0 });
                     let body = batch.body(part.clone(), envelope);
                     // The checksum keeps other data from taking a key over, should a run's id be used again.
                     let key = format!("{}-{}-{count}-{:08x}", self.key_prefix, span.start, crc32fast::hash(&body));
-                    Some(self.target.deliver(body, &key, count).await)
+                    Some(match course {
+                        Course::SendAgain => Box::pin(self.target.deliver_again(body, &key, count)).await,
+                        _ => self.target.deliver(body, &key, count).await,
+                    })
                 }
             };
             match outcome {
@@ -109,7 +120,11 @@ impl Courier {
                 Some(Outcome::TooLarge(_)) => ledger.split(&span, Some(count.div_ceil(2)))?,
                 Some(Outcome::Refused(why)) if ledger.limit.record == Some(0) => {
                     let why = format!("among the {count} records from here: {why}");
-                    return Err(Error::failed(format!("{}\n{}", batch.origins.reject(part.start, &why), ErrorLimit::exceeded(0))));
+                    return Err(Error::failed(format!(
+                        "{}\n{}",
+                        batch.origins.reject(part.start, &why),
+                        ErrorLimit::exceeded(0)
+                    )));
                 }
                 Some(Outcome::Refused(_)) => ledger.split(&span, None)?,
             }

@@ -77,17 +77,18 @@ impl Source for Downloads {
         let transfer = transfer.map_err(|error| error.within(&name))?;
         let edition = transfer.edition();
         Ok(Some(Part {
-            name,
+            name: name.clone(),
             version: edition.version(),
             size: edition.size,
             content_gzip: edition.gzip,
             labelled_html: edition.html,
-            stream: Box::new(Download { transfer, unread: Bytes::new(), runtime: self.runtime.clone() }),
+            stream: Box::new(Download { name, transfer, unread: Bytes::new(), runtime: self.runtime.clone() }),
         }))
     }
 }
 
 struct Download {
+    name: String,
     transfer: Transfer,
     /// The last bytes that the transfer gave.
     unread: Bytes,
@@ -99,7 +100,7 @@ impl Read for Download {
         if self.unread.is_empty() && !buffer.is_empty() {
             // Once nothing refers to the connection's buffer, it is filled again and not allocated anew.
             self.unread = Bytes::new();
-            self.unread = self.runtime.block_on(self.transfer.next())?;
+            self.unread = self.runtime.block_on(self.transfer.next()).map_err(|error| error.within(&self.name))?;
         }
         let length = buffer.len().min(self.unread.len());
         self.unread.copy_to_slice(&mut buffer[..length]);

@@ -55,8 +55,6 @@ impl Pager {
 
     /// A fingerprint of the page's records, or `None` if it has none.
     pub fn records(&self, page: &Page) -> Result<Option<u64>> {
-        let is_hollow =
-            |json: &str| json.trim().strip_prefix(['[', '{']).is_some_and(|rest| matches!(rest.trim(), "]" | "}"));
         let text = text_of(&page.body);
         if text.trim().is_empty() {
             return Ok(None);
@@ -89,7 +87,11 @@ impl Page {
         Error::failed(format!("{}: {message}", self.name))
     }
 
-    pub fn into_part(self) -> Part {
+    pub fn into_part(mut self) -> Part {
+        // Some servers answer a page past the last with `{}`, which has nothing at any `dataPath`.
+        if self.body.len() < 64 && is_hollow(&text_of(&self.body)) {
+            self.body.clear();
+        }
         Part {
             version: header_text(&self.headers, header::ETAG).map(str::to_owned),
             size: Some(self.body.len() as u64),
@@ -99,6 +101,10 @@ impl Page {
             stream: Box::new(PageStream(Cursor::new(self.body))),
         }
     }
+}
+
+fn is_hollow(json: &str) -> bool {
+    json.trim().strip_prefix(['[', '{']).is_some_and(|rest| matches!(rest.trim(), "]" | "}"))
 }
 
 struct PageStream(Cursor<Vec<u8>>);
