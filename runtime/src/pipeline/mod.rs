@@ -52,10 +52,10 @@ struct Turn {
 
 impl Pipeline {
     /// Starts the workers. They tell `halt` when the input ends or fails.
-    pub fn start(feed: Feed, order: Order, halt: Halt) -> Result<Arc<Self>> {
+    pub fn start(feed: Feed, order: Order, halt: Halt, workers: usize) -> Result<Arc<Self>> {
         let turn = Mutex::new(Turn { next: 0, order: Some(order), ended: false });
         let pipeline = Arc::new(Self { feed: Mutex::new(feed), turn, turn_passed: Condvar::new(), halt });
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS) {
+        for _ in 0..workers.clamp(1, MOST_WORKERS) {
             let pipeline = pipeline.clone();
             thread::Builder::new().name("convert".into()).spawn(move || {
                 if catch_unwind(AssertUnwindSafe(|| pipeline.work())).is_err() {

@@ -106,7 +106,8 @@ impl Job {
         let order = Order::new(sink, selection, ledger.clone(), limits.records, halt.stop.clone());
 
         let monitor = Monitor::start(ledger.clone(), halt.clone(), flags.quiet, prints)?;
-        let pipeline = Pipeline::start(feed, order, halt.clone())?;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let pipeline = Pipeline::start(feed, order, halt.clone(), cores)?;
         let whole = matches!(halt.cause(), Cause::InputEnded);
         let finished = finish(pipeline.close().ok_or_else(Error::internal)?, whole, &halt, &ledger);
         monitor.stop();
