@@ -15,8 +15,8 @@ fn checked(text: &str) -> Checked {
 
 #[test]
 fn bad_jobs_give_their_messages() {
-    let pattern = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/bad_jobs");
-    let jobs = fs::read_dir(pattern).unwrap().map(|entry| entry.unwrap().path());
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/bad_jobs");
+    let jobs = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let jobs: Vec<_> = jobs.filter(|path| path.extension().is_some_and(|extension| extension == "jsonc")).collect();
     assert!(!jobs.is_empty());
     for path in jobs {

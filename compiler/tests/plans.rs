@@ -108,7 +108,7 @@ fn error_limits() {
     let cases = [
         (json!({}), ["0", ""]),
         (json!({ "record": "" }), ["", ""]),
-        (json!({ "record": 5, "percentage": 0.5 }), ["5", "0.5"]),
+        (json!({ "record": 5.0, "percentage": 0.5 }), ["5", "0.5"]),
         (json!({ "percentage": "0.02" }), ["", "0.02"]),
         (json!({ "record": "${most}" }), ["${most}", ""]),
         (json!({ "strategy": "ignore" }), ["", ""]),

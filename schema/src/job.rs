@@ -109,7 +109,8 @@ pub struct Hop {
     pub to: String,
 }
 
-/// A classic DataX file.
+/// A job for open-source DataX. Its readers and writers take the same keys, with DataX's meanings: a reader's `text`
+/// is csv, cells are trimmed, and the time zone is `GMT+8`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(extend("required" = ["job"]))]

@@ -27,6 +27,13 @@ impl Normaliser<'_> {
         {
             node.kind = kind;
         }
+        // To JSON Schema, and so to an editor, 512.0 is an integer.
+        if let Kind::Number(digits) = &mut node.kind
+            && let Some((whole, fraction)) = digits.split_once('.').filter(|_| form.takes("integer"))
+            && fraction.bytes().all(|digit| digit == b'0')
+        {
+            digits.truncate(whole.len());
+        }
         if form.normal() == "string" && form.takes_as_text(&node.kind) {
             node.kind = Kind::Text(node.to_json());
         }
@@ -56,7 +63,8 @@ impl Normaliser<'_> {
             let help = "a parameter is `${name}`, of letters, digits, `_`, `.` and `-`; for a literal `${` write `$${`";
             self.diagnostics.warning(at, format!("`{key}` has a `${{` that opens no parameter"), help);
         }
-        if form.0[RUN_TIME] == true || form.normal().is_empty() || is_headers {
+        let is_passed_over = form.normal().is_empty() && form.0[KEEPS_EMPTY] != true;
+        if form.0[RUN_TIME] == true || is_passed_over || is_headers {
             return None;
         }
         let Some(text) = self.fill(text, at, key, form) else { return Some(Kind::Refused) };
@@ -72,8 +80,7 @@ impl Normaliser<'_> {
         let unset = placeholders(text).find(|name| !self.parameters.contains_key(*name));
         let filled = unset.is_none().then(|| Params::from(self.parameters.clone()).text(text).ok()).flatten();
         // Patterns let any `$name` pass, for editors' sake.
-        let is_patterned = form.0.get("pattern").or(form.0.get("anyOf")).is_some();
-        let filled = filled.filter(|filled| !(is_patterned && filled.contains('$')));
+        let filled = filled.filter(|filled| !(form.is_word() && filled.contains('$')));
         if filled.is_none() {
             let name = unset.unwrap_or_else(|| text.rsplit('$').next().unwrap_or_default().trim_matches(['{', '}']));
             let message = format!("`{key}` shapes the generated code, so `{name}` must be set at compile time");
@@ -136,6 +143,11 @@ impl<'a> Form<'a> {
 
     fn takes(self, kind: &str) -> bool {
         self.0["type"].as_array().is_some_and(|kinds| kinds.iter().any(|other| other == kind))
+    }
+
+    /// A number, a flag or a choice, as against free text.
+    fn is_word(self) -> bool {
+        self.0.get("pattern").or(self.0.get("anyOf")).is_some()
     }
 
     fn takes_lone_item(self) -> bool {

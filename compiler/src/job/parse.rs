@@ -123,6 +123,7 @@ fn remedy(error: &ParseError, text: &str) -> &'static str {
             "this is a full-width mark; type the ASCII one"
         }
         (_, Some('$')) => r#"put the parameter between quotes, as in "${name}"; that works for numbers too"#,
+        (_, Some('`')) => "remove the Markdown fence around the job",
         (_, Some('#')) => "begin a comment with //",
         (_, Some('\0')) => "save the file as UTF-8",
         (Fault::ExpectedComma, _) => "add a comma",

@@ -29,9 +29,12 @@ pub fn page() -> String {
 fn section(title: &str, schema: &Value, shared: &[&(&str, Value)]) -> String {
     let mut own = schema.clone();
     let mut text = format!("\n## {title}\n\n{}", schema["description"].as_str().unwrap());
-    for (title, keys) in shared {
+    for (_, keys) in shared {
         own["properties"].as_object_mut().unwrap().retain(|key, _| keys["properties"].get(key).is_none());
-        text += &format!(" It also takes the [{title}](#{}).", title.to_lowercase().replace(' ', "-"));
+    }
+    let links = shared.iter().map(|(title, _)| format!("[{title}](#{})", title.to_lowercase().replace(' ', "-")));
+    if !shared.is_empty() {
+        text += &format!(" It also takes the {}.", links.collect::<Vec<_>>().join(" and the "));
     }
     text + "\n\n| Key | Meaning | Default or example |\n|---|---|---|\n" + &rows("", &own)
 }

@@ -61,7 +61,7 @@ impl Lowering<'_> {
         } else if !line.is_empty() && !is_line_end(&line) && !at.key("fileFormat").is_refused() {
             let help = if self.classic { "" } else { r#"set "fileFormat": "text", or "# };
             let help = format!("{help}use `csvReaderConfig.recordDelimiter`");
-            self.faults.error(at.key("lineDelimiter"), "`lineDelimiter` does not apply to a csv file", help);
+            self.faults.warning(at.key("lineDelimiter"), "`lineDelimiter` has no effect on a csv file", help);
         }
         let record = unescape(&keys.csv_reader_config.record_delimiter);
         (Some(record).filter(|record| !record.is_empty()), at.key("csvReaderConfig").key("recordDelimiter"))
