@@ -52,11 +52,7 @@ impl Program {
     pub fn new(path: &Path, plan: &Plan) -> Self {
         let name = Name::of(path);
         Self {
-            main_rs: {
-                #[allow(unused_imports)]
-                use emit::*;
-                main_rs(name.as_str(), plan)
-            },
+            main_rs: emit::main_rs(name.as_str(), plan),
             name,
             parameters: plan.parameters.clone(),
             secrets: plan.secrets.clone(),
@@ -100,10 +96,4 @@ pub(crate) fn check_replaceable(output: &Path) -> Result<()> {
         return Ok(());
     }
     Err(Error::usage(format!("{} exists and is not a binary; name another file with -o", output.display())))
-}
-
-/// Stands in until `emit::main_rs` exists, which then shadows it.
-#[allow(dead_code)]
-fn main_rs(_: &str, _: &Plan) -> String {
-    "compile_error!(\"jobc cannot emit code yet\");\n".to_owned()
 }

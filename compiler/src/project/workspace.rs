@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::{self, Access, Files, cannot, is_ours, marked};
 use super::{Program, kit};
-use crate::Result;
+use crate::{Result, emit};
 
 const MEMBERS: &str = "generated/*";
 
@@ -60,6 +60,7 @@ impl Program {
         Files::from([
             marked("Cargo.toml", &manifest),
             marked("src/main.rs", &self.main_rs),
+            marked("rustfmt.toml", emit::RUSTFMT_TOML),
             marked("Dockerfile", &dockerfile(name)),
         ])
     }
