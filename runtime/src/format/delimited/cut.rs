@@ -5,19 +5,20 @@ use crate::format::{LineEnd, Quotes, Seams};
 
 /// How far before a line end a quote still counts as evidence.
 const LOOK_BACK: usize = 4 << 10;
+/// How many quoted cells a guess steps back over. With no bound, misleading quotes on every line would each cost a look back.
+const MOST_STEPS: usize = 8;
 
 /// The last line end that the quotes before it do not place within a cell.
 pub fn guess(dialect: &Dialect, bytes: &[u8]) -> Option<usize> {
     let last = dialect.line_end.after_last(bytes)?;
     let Some(quote) = dialect.quote else { return Some(last) };
     let mut cut = last;
-    while let Some(opening) = open_quote(dialect, quote, &bytes[..cut]) {
-        match dialect.line_end.after_last(&bytes[..=opening]) {
-            Some(earlier) => cut = earlier,
-            None => return Some(last),
-        }
+    for _ in 0..MOST_STEPS {
+        let Some(opening) = open_quote(dialect, quote, &bytes[..cut]) else { return Some(cut) };
+        let Some(earlier) = dialect.line_end.after_last(&bytes[..=opening]) else { break };
+        cut = earlier;
     }
-    Some(cut)
+    Some(last)
 }
 
 /// The quote that seems to be still open at the end of `bytes`.

@@ -3,6 +3,7 @@
 use super::index::Window;
 use super::{Cells, Dialect, Found};
 use crate::format::{BAD_BYTES, Column};
+use crate::value::trim;
 use crate::{Error, Result};
 
 pub const UNCLOSED_QUOTE: &str =
@@ -97,14 +98,8 @@ impl Layout {
 
     /// Why a record cannot be given to the job, if it cannot.
     pub(super) fn misfit(&self, dialect: &Dialect, window: Window, start: u32, ends: &[u32]) -> Option<(Option<Column>, String)> {
-        let cell = |index: usize| {
-            let from = index.checked_sub(1).map_or(start as usize, |before| ends[before] as usize + dialect.delimiter.len());
-            &window.text[from..ends[index] as usize]
-        };
-        let is_text = |bytes| simdutf8::basic::from_utf8(bytes).is_ok();
-        if !is_text(&window.text[start as usize..*ends.last()? as usize]) {
-            let column = Column::Index((0..ends.len()).find(|&index| !is_text(cell(index)))?);
-            return Some((Some(column), format!("{column} {BAD_BYTES}")));
+        if simdutf8::basic::from_utf8(&window.text[start as usize..*ends.last()? as usize]).is_err() {
+            return Some((None, format!("the record {BAD_BYTES}")));
         }
         if ends.len() < self.least {
             let reason = format!(
@@ -114,12 +109,19 @@ impl Layout {
             );
             return Some((Some(Column::Index(ends.len())), reason));
         }
-        let is_empty = |cell: &[u8]| match crate::value::trim(cell) {
-            &[open, close] => window.verbatim && dialect.quote == Some(open) && open == close,
-            cell => cell.is_empty(),
+        // The same whichever parser found the cell: its text within any quotes, and whether those in it are doubled.
+        let content = |index: usize| {
+            let from = index.checked_sub(1).map_or(start as usize, |before| ends[before] as usize + dialect.delimiter.len());
+            match &window.text[from..ends[index] as usize] {
+                [open, inner @ .., _] if window.verbatim && dialect.quote == Some(*open) => (trim(inner), Some(char::from(*open))),
+                cell => (trim(cell), None),
+            }
         };
-        let stray = (self.most..ends.len()).find(|&index| !is_empty(cell(index)))?;
-        let value: String = String::from_utf8_lossy(cell(stray)).chars().take(80).collect();
+        let stray = (self.most..ends.len()).find(|&index| !content(index).0.is_empty())?;
+        let (value, quote) = content(stray);
+        let value = String::from_utf8_lossy(value);
+        let value = quote.map_or(value.to_string(), |quote| value.replace(&format!("{quote}{quote}"), &quote.to_string()));
+        let value: String = value.chars().take(80).collect();
         let why = match self.exact {
             true => "columns that the writer has; give the writer more, or the reader its own list",
             false => "cells of the file's first row, so a stray delimiter may have shifted the row; quote that cell, or allow this with `raggedRows`",
