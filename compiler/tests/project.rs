@@ -194,3 +194,8 @@ fn builds_side_by_side_each_get_their_own_job() {
         }
     });
 }
+
+#[test]
+fn this_repository_builds_jobs_as_jobc_does() {
+    assert!(include_str!("../../Cargo.toml").contains(include_str!("../assets/profile.toml")));
+}

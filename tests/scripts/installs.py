@@ -65,12 +65,16 @@ def main(folder: Path) -> None:
     print("ok: another folder, cache and RUSTFLAGS give the same bytes")
 
     # Below another project's workspace, and with no jobc in sight.
-    run(from_archives, "compile", "orders.json", cwd=work, stderr=subprocess.DEVNULL)
+    names = {"orders": "orders", "test": "test", "zip": "zip", "2024 订单.V2": "2024_订单_V2"}
+    for stem in names:
+        (work / f"{stem}.json").write_text(job())
+        run(from_archives, "compile", f"{stem}.json", cwd=work, stderr=subprocess.DEVNULL)
     (folder / "Cargo.toml").write_text("[workspace]\n")
     copy = work.rename(folder / "copy")
     run("cargo", "build", "--quiet", "--target-dir=target", cwd=copy)
-    run(copy / "target/debug/orders", *server.parameters, cwd=copy)
-    assert server.take() == records
+    for name in names.values():
+        run(copy / "target/debug" / name, *server.parameters, cwd=copy)
+        assert server.take() == records
     print("ok: a generated workspace, moved elsewhere, builds with cargo alone")
 
 

@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 JOBC = Path(os.environ.get("JOBC", ROOT / "target/debug/jobc")).absolute()
 TOOLS = ROOT / "target/tools"
 TOKEN = "example-token-for-the-target"
+PIECE = 1 << 16
 
 Json = dict[str, Any]
 
@@ -56,6 +57,7 @@ class Server(ThreadingHTTPServer):
         self.file, self.ranges = file, True
         self.batches: dict[str, list[Json]] = {}
         self.posts: list[str] = []
+        self.sent: list[int] = []  # The size of each piece of a body that has left.
         self.before_answer: Callable[[], None] = lambda: None
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.parameters = ["-p", f"source={self.url}/file", "-p", f"target={self.url}/records"]
@@ -109,8 +111,8 @@ class Exchange(BaseHTTPRequestHandler):
         for name, value in (headers | {"Content-Length": str(len(body))}).items():
             self.send_header(name, value)
         self.end_headers()
-        if self.command != "HEAD":
-            self.wfile.write(body)
+        for start in range(0, 0 if self.command == "HEAD" else len(body), PIECE):
+            self.server.sent.append(self.wfile.write(body[start : start + PIECE]))
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pyspark import AccumulatorParam, SparkConf, SparkContext, SparkFiles
+from pyspark import SparkConf, SparkContext, SparkFiles
 
 JOB: dict[str, Any] = {}
 NAME: str = JOB["name"]
@@ -84,8 +84,8 @@ def read(path: Path) -> bytes:
     return path.read_bytes() if path.is_file() else b""
 
 
-class ByShard(AccumulatorParam):  # type: ignore[type-arg]
-    """Keeps one outcome for each shard. Unlike collect(), it has the finished ones when another has failed."""
+class ByShard:
+    """An AccumulatorParam for outcomes. Unlike collect(), it keeps the finished shards when another has failed."""
 
     def zero(self, value: dict[int, Outcome]) -> dict[int, Outcome]:
         return {}
@@ -108,13 +108,15 @@ def excess(report: dict[str, Any]) -> str | None:
 def ask_version(spark: SparkContext, launcher: Launcher) -> Outcome:
     """Asks from an executor, since the driver's machine may have another platform or network."""
     ask = spark.parallelize([0], 1).map(lambda _: launcher.run("--print-source-version", stdout=subprocess.PIPE))
-    return ask.collect()[0]
+    answer: Outcome = ask.collect()[0]
+    return answer
 
 
 def run_shards(spark: SparkContext, launcher: Launcher, flags: list[str]) -> tuple[dict[int, Outcome], str | None]:
     """The shards that came to an end, and why Spark gave up, if it did."""
     shards = JOB["shards"]
-    ended: Any = spark.accumulator({}, ByShard())  # type: ignore[arg-type]
+    by_shard: Any = ByShard()
+    ended: Any = spark.accumulator({}, by_shard)
 
     def run_shard(index: int) -> None:
         outcome = launcher.run(f"--shard={index}/{shards}", *flags)
@@ -181,8 +183,10 @@ def main() -> int:
         spark.addFile(str(HERE / NAME))
         version = options.source_version
         asked = ask_version(spark, launcher) if version is None else None
+        ended: dict[int, Outcome] = {}
+        error: str | None
         if asked and asked.code:
-            ended, error = {}, asked.error
+            error = asked.error
         else:
             version = asked.stdout.rstrip("\n") if asked else version
             say(f"run {options.run_id}, source version {version or 'unknown: it must not change during the run'}")
@@ -202,8 +206,10 @@ def main() -> int:
     if not total["error"]:
         return 0
     say(f"failed: {total['error']}")
+    if any(outcome and outcome.code == USAGE for outcome in (asked, *ended.values())):
+        return USAGE
     say(f"to send again under the same idempotency keys, add --run-id {options.run_id}")
-    return USAGE if any(outcome and outcome.code == USAGE for outcome in (asked, *ended.values())) else 1
+    return 1
 
 
 if __name__ == "__main__":

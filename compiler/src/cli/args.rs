@@ -160,7 +160,7 @@ pub struct Job {
 #[derive(Args)]
 pub struct Parameters {
     /// Set ${NAME}; DataX's -p "-Da=1 -Db=2" works too
-    #[arg(short = 'p', value_name = "NAME=VALUE", allow_hyphen_values = true)]
+    #[arg(short = 'p', long = "parameter", value_name = "NAME=VALUE", allow_hyphen_values = true)]
     pub assignments: Vec<String>,
 }
 

@@ -31,11 +31,11 @@ fn take_assignments(mut words: impl Iterator<Item = OsString>, assignments: &mut
     let mut flags = Vec::new();
     while let Some(word) = words.next() {
         match word.to_str() {
-            Some("-p") => {
+            Some("-p" | "--parameter") => {
                 let value = words.next().and_then(|value| value.into_string().ok());
                 assignments.push(value.ok_or_else(|| Error::usage("-p needs name=value, in UTF-8"))?);
             }
-            Some(joined) if let Some(value) = joined.strip_prefix("-p") => {
+            Some(joined) if let Some(value) = joined.strip_prefix("--parameter").or(joined.strip_prefix("-p")) => {
                 assignments.push(value.strip_prefix('=').unwrap_or(value).to_owned());
             }
             // As in `cargo run -- FLAGS`.
