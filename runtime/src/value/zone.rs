@@ -21,6 +21,7 @@ impl Zone {
     /// An IANA name, or an offset as Java spells it: `GMT+8`, `GMT-03:30`.
     pub fn named(name: &str) -> Result<Self, &'static str> {
         (fixed_offset(name).map(TimeZone::fixed).or_else(|| TimeZoneDatabase::bundled().get(name).ok()))
+            .filter(|zone| !zone.is_unknown())
             .map(|zone| Self(Some(zone)))
             .ok_or("is not a time zone; use an IANA name such as Asia/Shanghai, or an offset such as GMT+8")
     }

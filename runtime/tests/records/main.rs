@@ -4,6 +4,10 @@
 
 mod cells;
 mod checks;
+mod dates;
+mod dialects;
+mod json;
+mod output;
 mod splitter;
 
 use fastrand::Rng;

@@ -63,9 +63,15 @@ impl Tap {
     }
 
     pub fn explain(&mut self, name: &str, expected: Broken) -> Error {
-        let found = self.fill().iter().take(20).copied().collect::<Vec<_>>();
+        let (line, mut found) = (self.lines + 1, Vec::new());
+        while found.len() < 20
+            && let Some(&byte) = self.fill().first()
+        {
+            found.push(byte);
+            self.bump();
+        }
         let found = if found.is_empty() { "the file ends".into() } else { format!("{:?} stands", String::from_utf8_lossy(&found)) };
-        let broken = format!("{name}: line {}: broken JSON: expected {expected} where {found}", self.lines + 1);
+        let broken = format!("{name}: line {line}: broken JSON: expected {expected} where {found}");
         self.failure.clone().unwrap_or(Error::failed(broken))
     }
 }

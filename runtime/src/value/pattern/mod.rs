@@ -118,7 +118,7 @@ impl Pattern {
             Err("has D, the day of the year, beside a month; use dd for the day of the month")
         } else if pattern.has(Field::Month)
             && pattern.has_hour()
-            && pattern.has(Field::Second)
+            && (pattern.has(Field::Second) || !pattern.has(Field::Year) && !pattern.has(Field::Day))
             && !pattern.has(Field::Minute)
         {
             Err("has MM, the month, but no minute; use mm for the minute")

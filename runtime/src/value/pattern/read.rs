@@ -58,7 +58,11 @@ impl Pattern {
             weekday: None,
             afternoon: None,
         };
-        let items = self.items();
+        // The cell has lost its outer spaces, so the pattern's do not count.
+        let mut items = self.items();
+        while let [(Field::Literal, b' ' | b'\t'), rest @ ..] | [rest @ .., (Field::Literal, b' ' | b'\t')] = items {
+            items = rest;
+        }
         let is_number = |at: usize| items.get(at).is_some_and(|item| item.0.is_number());
         for (at, &(field, size)) in items.iter().enumerate() {
             // Numbers that touch are told apart only by their widths.

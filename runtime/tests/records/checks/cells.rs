@@ -39,7 +39,7 @@ pub fn read(call: Call, rules: Rules, text: &str) -> Result<String, Unfit> {
     for (&isa, after) in Isa::ALL.iter().cycle().zip(["0", "\"", ".5", "e1", "-01 00:00:00", "rue"]) {
         let inlined = isa.run(Probe::<false> { call, rules, text, after: Some(after) });
         let outlined = isa.run(Probe::<true> { call, rules, text, after: Some(after) });
-        assert_eq!([&inlined, &outlined], [&general; 2], "{text:?} before {after:?}, {isa:?}, {rules:?}, {call:?}");
+        assert_eq!([&inlined, &outlined], [&general; 2], "{text:?} before {after:?}, {isa:?}, {rules:?}");
     }
     general
 }

@@ -2,6 +2,7 @@
 
 pub mod cells;
 pub mod isa;
+pub mod json;
 pub mod numbers;
 pub mod run;
 pub mod splitter;
