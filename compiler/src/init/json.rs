@@ -10,6 +10,8 @@ use crate::{Error, Result};
 
 /// An object within a record that has more keys than this is a table of its own, whose keys are data.
 const MOST_MEMBERS: usize = 100;
+/// What lies below a path of this many bytes is taken as one value. Each column repeats its path.
+const LONGEST_PATH: usize = 500;
 const PAGING_WORDS: [&str; 5] = ["next", "cursor", "page", "more", "offset"];
 
 pub struct Document {
@@ -19,11 +21,13 @@ pub struct Document {
     pub paging_path: Option<String>,
 }
 
-/// A header such as `[id],[name]` is not.
-pub fn is_json(text: &str) -> bool {
-    let text = text.trim_start();
+/// Goes by the file's name or its opening. A header such as `[id],[name]` is not JSON.
+pub fn is_json(sample: &Sample) -> bool {
+    let text = sample.text.trim_start();
     let opens_value = |c: char| c.is_ascii_digit() || "{[]\"".contains(c);
-    text.starts_with('{') || text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(opens_value))
+    sample.is_named(&["json", "jsonl", "ndjson"])
+        || text.starts_with('{')
+        || text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(opens_value))
 }
 
 pub fn read(sample: &Sample) -> Result<Reading> {
@@ -57,30 +61,35 @@ pub fn read(sample: &Sample) -> Result<Reading> {
 /// The records of a file that has one on each line.
 fn lines(sample: &Sample, keys: &mut Keys) -> Option<Vec<Value>> {
     let mut lines: Vec<_> = (1..).zip(sample.text.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
-    serde_json::from_str::<Value>(lines.first()?.1).ok()?;
-    if lines.len() == 1 && ![".jsonl", ".ndjson"].iter().any(|extension| sample.name.contains(extension)) {
+    if lines.len() == 1 && !sample.is_named(&["jsonl", "ndjson"]) {
         return None;
     }
-    lines.truncate(lines.len() - usize::from(!sample.is_whole));
-    keys.set("fileFormat", "jsonl");
+    lines.truncate(lines.len().saturating_sub(usize::from(!sample.is_whole)));
     let (mut records, mut broken) = (Vec::new(), None);
-    for (number, line) in lines {
+    for &(number, line) in &lines {
         match serde_json::from_str(line) {
-            Ok(record) => records.push(record),
-            Err(_) => broken = broken.or(Some(number)),
+            Ok(record @ (Value::Object(_) | Value::Array(_))) => records.push(record),
+            _ => broken = broken.or(Some(number)),
         }
     }
+    if records.len() * 2 <= lines.len() {
+        return None;
+    }
+    keys.set("fileFormat", "jsonl");
     if let Some(number) = broken {
-        keys.note(format!("Line {number} is not JSON, so it is dirty. Mend it, or raise `errorLimit`."));
+        keys.note(format!("Line {number} is not a JSON record, so it is dirty. Mend it, or raise `errorLimit`."));
     }
     Some(records)
 }
 
 /// The records of one document: its longest list of them, or else itself.
 fn document(sample: &Sample, keys: &mut Keys) -> Result<(Vec<Value>, Document)> {
+    if sample.text.trim().is_empty() {
+        return Err(sample.lacks_records());
+    }
     let (top, outcome) = partial::parse(&sample.text);
     if let Some(error) = outcome.err().filter(|error| sample.is_whole || !error.is_eof()) {
-        return Err(Error::failed(format!("it begins as JSON, but is not: {error}; mend it there")));
+        return Err(Error::failed(format!("it is neither JSON nor JSON lines: {error}; mend it there")));
     }
     let mut places = Vec::new();
     walk(String::new(), &top, &mut places);
@@ -110,7 +119,9 @@ fn document(sample: &Sample, keys: &mut Keys) -> Result<(Vec<Value>, Document)> 
 
 /// Lists the values that are reached through objects alone.
 fn walk<'a>(path: String, value: &'a Value, places: &mut Vec<(String, &'a Value)>) {
-    let Some(members) = value.as_object() else { return places.push((path, value)) };
+    let Some(members) = value.as_object().filter(|_| path.len() < LONGEST_PATH) else {
+        return places.push((path, value));
+    };
     for (key, member) in members.iter().filter(|(key, _)| !key.is_empty()) {
         walk(names::path(&path, key), member, places);
     }
@@ -139,9 +150,10 @@ impl Fields {
         for (key, values) in members(values) {
             let (path, inner) = (names::path(parent, key), members(&values));
             let are_objects = values.iter().all(|value| value.is_object() || value.is_null());
+            let can_name = path.len() < LONGEST_PATH && !inner.contains_key("");
             if key.is_empty() {
                 self.has_empty_key = true;
-            } else if are_objects && (1..=MOST_MEMBERS).contains(&inner.len()) && !inner.contains_key("") {
+            } else if are_objects && can_name && (1..=MOST_MEMBERS).contains(&inner.len()) {
                 self.add_members(&path, &values);
             } else {
                 self.add_column(path.clone(), path, &values);

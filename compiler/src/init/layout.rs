@@ -17,6 +17,7 @@ const SYMBOLS: &str = "|@#~^$*!:";
 const QUOTINGS: [Dialect; 3] = [Dialect::CSV, Dialect { backslash: true, ..Dialect::CSV }, Dialect::TEXT];
 /// How many rows each dialect is tried on.
 const TRIAL_ROWS: usize = 1000;
+const MOST_TITLES: usize = 10;
 
 pub struct Row {
     /// Where it begins in the sample.
@@ -29,7 +30,7 @@ pub struct Row {
 impl Row {
     /// The places of the cells that hold something.
     pub fn filled(&self) -> impl Iterator<Item = usize> {
-        self.cells.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty()).map(|(index, _)| index)
+        self.cells.iter().enumerate().filter(|(_, cell)| !cell.trim_ascii().is_empty()).map(|(index, _)| index)
     }
 
     /// Its width, less the empty cells at its end.
@@ -58,8 +59,8 @@ pub fn rows(sample: &Sample, dialect: Dialect) -> impl Iterator<Item = Row> {
     })
 }
 
-/// The best dialect, whose keys are added to `keys`.
-pub fn dialect(sample: &Sample, keys: &mut Keys) -> Dialect {
+/// The best dialect, whose keys are added to `keys`. `None` when each row is one cell.
+pub fn dialect(sample: &Sample, keys: &mut Keys) -> Option<Dialect> {
     let delimiters = long_delimiter(&sample.text).into_iter().chain(DELIMITERS);
     let dialects = (delimiters.filter(|delimiter| sample.text.contains(delimiter)))
         .flat_map(|delimiter| QUOTINGS.map(|quoting| Dialect { delimiter: delimiter.as_bytes(), ..quoting }));
@@ -68,7 +69,7 @@ pub fn dialect(sample: &Sample, keys: &mut Keys) -> Dialect {
     let Some(&(best, mut dialect)) = scored.first() else {
         keys.note("No usual delimiter splits the rows evenly, so each is one cell. If that is wrong, set this.");
         keys.set("fieldDelimiter", ",");
-        return Dialect::CSV;
+        return None;
     };
 
     let text = |dialect: &Dialect| String::from_utf8_lossy(dialect.delimiter).into_owned();
@@ -83,7 +84,7 @@ pub fn dialect(sample: &Sample, keys: &mut Keys) -> Dialect {
     if dialect.quote.is_none() {
         keys.note("The file's quotes do not enclose cells, so they are read as data.");
         keys.set("fileFormat", "text");
-        return dialect;
+        return Some(dialect);
     }
     let mut config = serde_json::Map::new();
     if dialect.backslash {
@@ -99,7 +100,7 @@ pub fn dialect(sample: &Sample, keys: &mut Keys) -> Dialect {
     if !config.is_empty() {
         keys.set("csvReaderConfig", config);
     }
-    dialect
+    Some(dialect)
 }
 
 /// A run of symbols such as `|@|`, where a line holds no other run that begins like it.
@@ -116,18 +117,11 @@ fn long_delimiter(text: &str) -> Option<&'static str> {
 fn evenness(sample: &Sample, dialect: Dialect) -> Option<usize> {
     let is_quoted = |cell: &String| cell.len() > 1 && cell.starts_with('"') && cell.ends_with('"');
     let is_sound = |row: &Row| !row.is_flawed && (dialect.quote.is_some() || !row.cells.iter().any(is_quoted));
-    let mut widths = BTreeMap::<usize, usize>::new();
-    for row in rows(sample, dialect).take(TRIAL_ROWS).filter(is_sound) {
-        *widths.entry(row.cells.len()).or_default() += 1;
-    }
-    let single = widths.remove(&1).unwrap_or(0);
-    let (split, usual) = (widths.values().sum::<usize>(), widths.into_values().max()?);
-    // Titles and notes are single cells too, and a short table may have more of those than of rows.
-    (split >= single
-        || usual >= 2 && single <= 10 && b",;\t|".contains(dialect.delimiter.first()?) && ends_split(sample, dialect))
-    .then_some(usual)
-}
-
-fn ends_split(sample: &Sample, dialect: Dialect) -> bool {
-    rows(sample, dialect).take(TRIAL_ROWS).skip_while(|row| row.cells.len() == 1).all(|row| row.cells.len() > 1)
+    let widths: Vec<_> = rows(sample, dialect).take(TRIAL_ROWS).filter(is_sound).map(|row| row.cells.len()).collect();
+    let mut counts = BTreeMap::<usize, usize>::new();
+    widths.iter().filter(|&&width| width > 1).for_each(|&width| *counts.entry(width).or_default() += 1);
+    let (split, usual) = (counts.values().sum::<usize>(), counts.into_values().max()?);
+    // Titles are single cells too, and a short table may have more of those than of rows.
+    let titles = widths.iter().take(MOST_TITLES).take_while(|&&width| width == 1).count();
+    (split * 2 >= widths.len() || usual >= 2 && titles + split == widths.len()).then_some(usual)
 }

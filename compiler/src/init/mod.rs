@@ -27,7 +27,7 @@ pub fn job(source: &str, to: Option<&str>, encoding: Option<&str>) -> Result<Str
     let origin = Origin::new(source)?;
     let target = to.map(origin::target).transpose()?;
     let sample = Sample::take(&origin, encoding)?;
-    let reading = if json::is_json(&sample.text) { json::read(&sample) } else { table::read(&sample) };
+    let reading = if json::is_json(&sample) { json::read(&sample) } else { table::read(&sample) };
     let reading = reading.map_err(|error| error.within(&sample.name))?;
 
     let (step_type, mut reader) = match &reading.document {
@@ -46,10 +46,10 @@ pub fn job(source: &str, to: Option<&str>, encoding: Option<&str>) -> Result<Str
     reader.extend(reading.keys);
     reader.columns(reading.columns.iter().map(Column::to_read));
 
-    let extent = if sample.is_whole { "all" } else { "the first" };
+    let extent = if sample.is_whole { "a whole file" } else { "the start of a file" };
     let preface = format!(
-        "Written by `jobc init` from {extent} {} records of a sample file. A value that does not fit its type stops \
-         the job, and is never changed. To see the output without sending it, run the job with --dry-run.",
+        "Written by `jobc init` from {extent} (records sampled: {}). A value that does not fit its type stops the \
+         job. To see the output without sending it, run the job with --dry-run.",
         reading.records
     );
     checked(draft::job(&preface, (step_type, reader), writer(target, &reading.columns)))

@@ -39,12 +39,10 @@ pub fn is_any_number(cell: &str) -> bool {
 /// The convention that reads the most columns, unless another with the other decimal mark reads as many.
 pub fn separators(columns: &[Vec<&str>], keys: &mut Keys) -> Separators<'static> {
     let readable = |separators: &Separators| {
-        // Spaces group the digits of phone numbers too, so only a fraction proves them.
-        let is_proven = |cells: &[&str]| separators.thousands != " " || cells.iter().any(|cell| cell.contains(','));
-        let counts = |cells: &&Vec<&str>| {
-            are_numbers(cells, separators) && (is_proven(cells) || are_numbers(cells, &Separators::PLAIN))
-        };
-        columns.iter().filter(counts).count()
+        let read: Vec<_> = columns.iter().filter(|cells| are_numbers(cells, separators)).collect();
+        // Points and spaces also group the digits of IP addresses and phone numbers, so only a fraction proves them.
+        let has_mark = read.iter().copied().flatten().any(|cell| cell.contains(separators.decimal));
+        if has_mark || separators.decimal == Separators::PLAIN.decimal { read.len() } else { 0 }
     };
     let scores = CONVENTIONS.map(|separators| readable(&separators));
     let best = scores.iter().max();

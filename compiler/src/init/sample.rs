@@ -50,6 +50,10 @@ impl Sample {
         Ok(Self { name, text, is_whole, keys })
     }
 
+    pub fn is_named(&self, extensions: &[&str]) -> bool {
+        extensions.contains(&extension(&self.name))
+    }
+
     /// Why it shows no record.
     pub fn lacks_records(&self) -> Error {
         Error::failed(match self.is_whole {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use jobc_runtime::format::LineEnd;
+use jobc_runtime::format::delimited::Dialect;
 use jobc_schema::MOST_COLUMNS;
 
 use super::draft::{Column, Keys, shown};
@@ -14,11 +15,12 @@ use crate::{Error, Result};
 
 pub fn read(sample: &Sample) -> Result<Reading> {
     let mut keys = Keys::default();
-    let rows: Vec<Row> = layout::rows(sample, layout::dialect(sample, &mut keys)).collect();
+    let dialect = layout::dialect(sample, &mut keys);
+    let rows: Vec<Row> = layout::rows(sample, dialect.unwrap_or(Dialect::CSV)).collect();
     let line = |row: &Row| LineEnd::Any.count(&sample.text.as_bytes()[..row.start]) + 1;
     let text = |row: &Row| shown(sample.text[row.start..].split(['\r', '\n']).next().unwrap_or_default());
 
-    let (titles, table) = rows.split_at(count_titles(&rows));
+    let (titles, table) = rows.split_at(dialect.map_or(0, |_| count_titles(&rows)));
     let (first, rest) = table.split_first().ok_or_else(|| sample.lacks_records())?;
     if first.is_flawed {
         let advice = "close each quote, and double any quote within quotes";
@@ -44,7 +46,7 @@ pub fn read(sample: &Sample) -> Result<Reading> {
 
     let records = if header.is_some() { rest } else { table };
     let within = records.iter().filter(|row| row.reach() <= first.cells.len());
-    let width = within.map(Row::reach).fold(first.reach(), usize::max);
+    let width = within.map(Row::reach).fold(first.reach().max(1), usize::max);
     let (fitting, misfits): (Vec<&Row>, Vec<&Row>) = records.iter().partition(|row| fits(row, width));
     if let Some(misfit) = misfits.first() {
         keys.note(format!(
@@ -83,7 +85,7 @@ fn count_titles(rows: &[Row]) -> usize {
     match &rows[count..] {
         [first, rest @ ..] if count > 0 && heading(first, rest) != Heading::Absent => count,
         [] => 0,
-        _ => rows.iter().take_while(|row| row.cells.len() == 1 || is_comment(row)).count(),
+        _ => rows.iter().take(count).take_while(|row| row.cells.len() == 1 || is_comment(row)).count(),
     }
 }
 
