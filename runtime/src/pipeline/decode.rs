@@ -34,7 +34,8 @@ pub fn open(mut part: Part, format: &dyn Format) -> Result<Opened> {
         return Ok(Opened { part, encoding, offset: bom as u64 });
     }
     let decoder = Some(encoding.new_decoder_without_bom_handling());
-    let stream = Box::new(Decoding { source: part.stream, decoder, raw: Buffer::default(), text: Buffer::default(), given: 0 });
+    let stream =
+        Box::new(Decoding { source: part.stream, decoder, raw: Buffer::default(), text: Buffer::default(), given: 0 });
     Ok(Opened { part: Part { stream, size: None, ..part }, encoding: UTF_8, offset: 0 })
 }
 
@@ -97,7 +98,11 @@ pub fn encode(encoding: &'static Encoding, text: &[u8], out: &mut Vec<u8>) -> Re
     }
     let text = simdutf8::basic::from_utf8(text).map_err(|error| error.to_string())?;
     if encoding == UTF_16LE || encoding == UTF_16BE {
-        out.extend(text.encode_utf16().flat_map(if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes }));
+        out.extend(text.encode_utf16().flat_map(if encoding == UTF_16LE {
+            u16::to_le_bytes
+        } else {
+            u16::to_be_bytes
+        }));
         return Ok(());
     }
     let exactly = |text: &str| {

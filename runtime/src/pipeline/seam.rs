@@ -48,7 +48,18 @@ impl Slice {
         let cut = |index: u64| data.start + (len * u128::from(index) / u128::from(shard.count)) as u64;
         let (from, end) = (cut(shard.index), cut(shard.index + 1));
         let end_is_cut = shard.index + 1 < shard.count;
-        let mut slice = Self { stream, format, encoding, data, start: from, at: from, end, end_is_cut, last_sure: from, seen_quote: false };
+        let mut slice = Self {
+            stream,
+            format,
+            encoding,
+            data,
+            start: from,
+            at: from,
+            end,
+            end_is_cut,
+            last_sure: from,
+            seen_quote: false,
+        };
         slice.start = match resume {
             Some(offset) => offset,
             None if shard.index == 0 => from,
@@ -113,7 +124,8 @@ impl Slice {
             let start = from.saturating_sub(look as u64).max(floor);
             raw.clear();
             self.append(start..from, &mut raw)?;
-            let partial_line = if start == floor { 0 } else { self.format.line_end().after_first(&raw).unwrap_or(raw.len()) };
+            let partial_line =
+                if start == floor { 0 } else { self.format.line_end().after_first(&raw).unwrap_or(raw.len()) };
             if partial_line == raw.len() && look > RECORD_LIMIT {
                 return Err(super::order::too_long().within(format_args!("byte {start}")));
             }

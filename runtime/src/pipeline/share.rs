@@ -21,7 +21,10 @@ impl Share {
             _ if counts_records => (Shard::WHOLE, shard),
             Layout::Files(files @ 1..) if (files as u64) < count => {
                 let (files, file) = (files as u64, index % files as u64);
-                (Shard { index: file, count: files }, Shard { index: index / files, count: (count - file).div_ceil(files) })
+                (
+                    Shard { index: file, count: files },
+                    Shard { index: index / files, count: (count - file).div_ceil(files) },
+                )
             }
             _ => (shard, Shard::WHOLE),
         };

@@ -1,7 +1,7 @@
 //! A date, a time or both, as a cell gave them: nothing is shifted, rounded or rolled over.
 
 use super::scanner::Scanner;
-use super::{Pen, Unfit};
+use super::{Pen, Unfit, number};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Moment {
@@ -74,11 +74,7 @@ impl Moment {
     /// Reads the spellings that cannot be taken in two ways, canonical text among them.
     pub fn parse(cell: &[u8]) -> Result<Self, Unfit> {
         let mut scan = Scanner(cell);
-        let moment = Self::scan(&mut scan).filter(|_| scan.0.is_empty()).ok_or(
-            "is not a date that can be read without a `format` on its column, such as \"dd/MM/yyyy HH:mm\" \
-             (or, if it means null, add it to `nullFormat`)",
-        )?;
-        moment.checked()
+        Self::scan(&mut scan).filter(|_| scan.0.is_empty()).ok_or_else(|| why_not_a_date(cell))?.checked()
     }
 
     #[inline(always)]
@@ -142,6 +138,17 @@ impl Moment {
         if let Some(offset) = self.offset {
             write_offset(offset, b":", pen);
         }
+    }
+}
+
+#[cold]
+fn why_not_a_date(cell: &[u8]) -> Unfit {
+    if number::is_plain(cell) {
+        "is a number, not a date; digits such as yyyyMMddHHmmss need a `format`, epoch milliseconds are read as a \
+         `long` and written as a `date`, and a spreadsheet's day numbers must be saved again as dates"
+    } else {
+        "is not a date that can be read without a `format` on its column, such as \"dd/MM/yyyy HH:mm\" \
+         (or, if it means null, add it to `nullFormat`)"
     }
 }
 

@@ -76,8 +76,13 @@ fn why_not_a_number(cell: &[u8]) -> Unfit {
     if cell.iter().any(u8::is_ascii_digit) && cell.iter().all(numeric) {
         "is not a number as written; `decimalSeparator` and `thousandsSeparator` say how the file writes numbers"
     } else {
-        "is not a number; if it means null, add it to `nullFormat`, and if it is a heading, set `skipHeader`"
+        "is not a number; if it means null, add it to `nullFormat` \
+         (headings are passed over with `skipHeader` and `skipLines`, and a row of totals with `errorLimit`)"
     }
+}
+
+pub(super) fn is_plain(cell: &[u8]) -> bool {
+    Decimal::parse(cell, &Separators::PLAIN).is_ok()
 }
 
 /// Any spelling of an exact `i64`.

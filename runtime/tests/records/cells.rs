@@ -144,6 +144,8 @@ fn a_reason_names_the_key_that_would_read_the_cell() {
         (Call::Long, "N/A", "`nullFormat`"),
         (Call::Long, "id", "`skipHeader`"),
         (Call::Date(None), "03/04/2024", "`format`"),
+        (Call::Date(None), "1711357614000", "`long`"),
+        (Call::Date(None), "45376.5", "spreadsheet"),
         (Call::Date(None), "0000-00-00", "`nullFormat`"),
     ];
     for (call, cell, key) in cases {

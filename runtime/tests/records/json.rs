@@ -118,6 +118,12 @@ fn a_fault_is_worded_alike_however_the_file_arrives() {
 }
 
 #[test]
+fn a_fault_shows_its_cause() {
+    assert!(read(NESTED, b"// exported\n{}").failure.unwrap().contains("\"// exported"));
+    assert!(read(LINES, b"{}\r{}\r").rejects[0].reason.contains("CR alone"));
+}
+
+#[test]
 fn nesting_stops_at_128_levels() {
     for key in ["a", "b", "skipped"] {
         let record = |depth: usize| format!(r#"{{"{key}":{}{}}}"#, "[".repeat(depth - 1), "]".repeat(depth - 1));

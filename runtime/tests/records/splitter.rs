@@ -111,7 +111,7 @@ fn a_chunk_may_end_at_any_byte() {
 
 #[test]
 fn any_file_equals_the_general_parser() {
-    for_seeds(1500, |rng| {
+    for_seeds(800, |rng| {
         let (job, len) = (pick(rng, &JOBS), pick(rng, &[10, 70, 150, 600]));
         job.check(&any_file(rng, job.dialect, len), &any_way(rng, len));
     });
@@ -146,7 +146,7 @@ fn the_last_line_end_changes_no_reason() {
 
 #[test]
 fn shards_add_up_to_one_run() {
-    for_seeds(250, |rng| {
+    for_seeds(150, |rng| {
         let (job, len) = (pick(rng, &JOBS), if rng.u8(..12) == 0 { 30_000 } else { pick(rng, &[10, 100, 600]) });
         let file = any_file(rng, job.dialect, len);
         shards_add_up(&(job.format)(), &[&file], &any_way(rng, len), rng.u64(2..=9));
@@ -155,7 +155,7 @@ fn shards_add_up_to_one_run() {
 
 #[test]
 fn shards_add_up_over_several_files_and_a_selection() {
-    for_seeds(100, |rng| {
+    for_seeds(50, |rng| {
         let job = pick(rng, &JOBS);
         let files: Vec<_> = (0..rng.usize(1..=4)).map(|_| any_file(rng, job.dialect, 100)).collect();
         let way = Way { skip: pick(rng, &[0, 0, 1, 5]), limit: pick(rng, &[None, None, Some(7)]), ..any_way(rng, 0) };

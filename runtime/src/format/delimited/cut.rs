@@ -39,7 +39,7 @@ fn open_quote(dialect: &Dialect, quote: u8, bytes: &[u8]) -> Option<usize> {
         let after = floor + found + 1;
         end = after - bytes[..after].iter().rev().take_while(|&&byte| byte == quote).count();
         let escaped = dialect.backslash && bytes[..end].ends_with(b"\\");
-        if (after - end - usize::from(escaped)) % 2 == 0 {
+        if (after - end - usize::from(escaped)).is_multiple_of(2) {
             continue;
         }
         nearest.get_or_insert(end);

@@ -6,8 +6,7 @@ use crate::format::{BAD_BYTES, Column};
 use crate::value::trim;
 use crate::{Error, Result};
 
-pub const UNCLOSED_QUOTE: &str =
-    "a quote opens in this record and is never closed; close it, or if quotes mean nothing here, use \"fileFormat\": \"text\"";
+pub const UNCLOSED_QUOTE: &str = "a quote opens in this record and is never closed; close it, or if quotes mean nothing here, use \"fileFormat\": \"text\"";
 
 /// What the job needs of each row.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +44,8 @@ impl Layout {
         let mut layout = Self::default();
         let mut cells = Cells::default();
         let Some(mut at) = skip_lines(dialect, text).or(last.then_some(text.len())) else { return Ok(None) };
-        let on_line = |at: usize, why: String| Error::failed(format!("line {}: {why}", dialect.line_end.count(&text[..at]) + 1));
+        let on_line =
+            |at: usize, why: String| Error::failed(format!("line {}: {why}", dialect.line_end.count(&text[..at]) + 1));
         while at < text.len() {
             let (row, next) = match cells.split(dialect, &text[at..], last) {
                 Found::Record { stop, next } => (&text[at..at + stop], at + next),
@@ -80,24 +80,49 @@ impl Layout {
         }
         let advice = || advice(dialect, row);
         for header in columns.headers {
-            self.headed.push(find_header(header, cells).map_err(|why| format!("{why} in the header {shown:?}; {}", advice()))?);
+            self.headed.push(
+                find_header(header, cells).map_err(|why| format!("{why} in the header {shown:?}; {}", advice()))?,
+            );
         }
         self.least = self.headed.iter().map(|index| index + 1).fold(columns.least, usize::max);
         if width < self.least {
-            return Err(format!("the first row, {shown:?}, has {width} of the {} cells that the job needs; {}", self.least, advice()));
+            return Err(format!(
+                "the first row, {shown:?}, has {width} of the {} cells that the job needs; {}",
+                self.least,
+                advice()
+            ));
         }
         // A spreadsheet pads a title with delimiters, so its width proves nothing.
-        if dialect.skip_header && columns.headers.is_empty() && width > 1 && self.least != 1 && cells.iter().skip(1).all(<[u8]>::is_empty) {
-            return Err(format!("the first row, {shown:?}, looks like a title, not a header; pass over it with `skipLines`"));
+        if dialect.skip_header
+            && columns.headers.is_empty()
+            && width > 1
+            && self.least != 1
+            && cells.iter().skip(1).all(<[u8]>::is_empty)
+        {
+            return Err(format!(
+                "the first row, {shown:?}, looks like a title, not a header; pass over it with `skipLines`"
+            ));
         }
         self.exact = columns.exact;
-        self.most = if columns.exact { self.least } else if dialect.ragged_rows { usize::MAX } else { width };
+        self.most = if columns.exact {
+            self.least
+        } else if dialect.ragged_rows {
+            usize::MAX
+        } else {
+            width
+        };
         self.usual_width = width.min(self.most);
         Ok(())
     }
 
     /// Why a record cannot be given to the job, if it cannot.
-    pub(super) fn misfit(&self, dialect: &Dialect, window: Window, start: u32, ends: &[u32]) -> Option<(Option<Column>, String)> {
+    pub(super) fn misfit(
+        &self,
+        dialect: &Dialect,
+        window: Window,
+        start: u32,
+        ends: &[u32],
+    ) -> Option<(Option<Column>, String)> {
         if simdutf8::basic::from_utf8(&window.text[start as usize..*ends.last()? as usize]).is_err() {
             return Some((None, format!("the record {BAD_BYTES}")));
         }
@@ -111,20 +136,26 @@ impl Layout {
         }
         // The same whichever parser found the cell: its text within any quotes, and whether those in it are doubled.
         let content = |index: usize| {
-            let from = index.checked_sub(1).map_or(start as usize, |before| ends[before] as usize + dialect.delimiter.len());
+            let from =
+                index.checked_sub(1).map_or(start as usize, |before| ends[before] as usize + dialect.delimiter.len());
             match &window.text[from..ends[index] as usize] {
-                [open, inner @ .., _] if window.verbatim && dialect.quote == Some(*open) => (trim(inner), Some(char::from(*open))),
+                [open, inner @ .., _] if window.verbatim && dialect.quote == Some(*open) => {
+                    (trim(inner), Some(char::from(*open)))
+                }
                 cell => (trim(cell), None),
             }
         };
         let stray = (self.most..ends.len()).find(|&index| !content(index).0.is_empty())?;
         let (value, quote) = content(stray);
         let value = String::from_utf8_lossy(value);
-        let value = quote.map_or(value.to_string(), |quote| value.replace(&format!("{quote}{quote}"), &quote.to_string()));
+        let value =
+            quote.map_or(value.to_string(), |quote| value.replace(&format!("{quote}{quote}"), &quote.to_string()));
         let value: String = value.chars().take(80).collect();
         let why = match self.exact {
             true => "columns that the writer has; give the writer more, or the reader its own list",
-            false => "cells of the file's first row, so a stray delimiter may have shifted the row; quote that cell, or allow this with `raggedRows`",
+            false => {
+                "cells of the file's first row, so a stray delimiter may have shifted the row; quote that cell, or allow this with `raggedRows`"
+            }
         };
         Some((Some(Column::Index(stray)), format!("column {stray}: {value:?} lies beyond the {} {why}", self.most)))
     }
@@ -136,7 +167,8 @@ fn skip_lines(dialect: &Dialect, text: &[u8]) -> Option<usize> {
 
 fn find_header(header: &str, cells: &Cells) -> Result<usize, String> {
     let wanted = header.trim().to_lowercase();
-    let mut matches = cells.iter().enumerate().filter(|(_, cell)| String::from_utf8_lossy(cell).trim().to_lowercase() == wanted);
+    let mut matches =
+        cells.iter().enumerate().filter(|(_, cell)| String::from_utf8_lossy(cell).trim().to_lowercase() == wanted);
     match (matches.next(), matches.next()) {
         (Some((index, _)), None) => Ok(index),
         (Some(_), _) => Err(format!("{header:?} stands twice, so its column needs an `index`,")),
@@ -149,7 +181,10 @@ fn advice(dialect: &Dialect, row: &[u8]) -> String {
         return format!("the row {BAD_BYTES}");
     }
     let others = b",;\t|".iter().filter(|&&byte| dialect.delimiter != [byte]);
-    let likely = others.map(|&byte| (memchr::memchr_iter(byte, row).count(), char::from(byte))).max().filter(|found| found.0 > 0);
+    let likely = others
+        .map(|&byte| (memchr::memchr_iter(byte, row).count(), char::from(byte)))
+        .max()
+        .filter(|found| found.0 > 0);
     let guess = likely.map(|(_, delimiter)| format!(" (is it {:?}?)", delimiter.to_string())).unwrap_or_default();
     format!("check `fieldDelimiter`{guess}, or pass over a title with `skipLines`")
 }

@@ -19,8 +19,13 @@ pub struct Cells {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Found {
     /// Its text stops at `stop`, and the next starts at `next`.
-    Record { stop: usize, next: usize },
-    Comment { next: usize },
+    Record {
+        stop: usize,
+        next: usize,
+    },
+    Comment {
+        next: usize,
+    },
     /// The text ends first. At the end of the file, that means that a quote was never closed.
     Unfinished,
 }
@@ -127,7 +132,10 @@ impl<'a> Parser<'a> {
         loop {
             let mut plain = self.up_to_separator(Some(b'\\'));
             let ended = self.at_separator(self.rest) || self.rest.is_empty();
-            while ended && self.dialect.trim && let [kept @ .., b' ' | b'\t'] = plain {
+            while ended
+                && self.dialect.trim
+                && let [kept @ .., b' ' | b'\t'] = plain
+            {
                 plain = kept;
             }
             self.cells.text.extend(plain);
@@ -204,7 +212,8 @@ impl<'a> Parser<'a> {
         };
         let mut bytes = self.rest.iter().enumerate();
         let found = bytes.find(|&(at, &byte)| {
-            Some(byte) == or_byte || (byte == delimiter || byte == one || byte == other) && self.at_separator(&self.rest[at..])
+            Some(byte) == or_byte
+                || (byte == delimiter || byte == one || byte == other) && self.at_separator(&self.rest[at..])
         });
         self.take(found.map_or(self.rest.len(), |(at, _)| at))
     }

@@ -24,7 +24,8 @@ impl<J: DecodeJson> Kernel for Conversion<'_, J> {
     #[inline(always)]
     fn run<L: Level>(self, level: L) {
         let Self { job, text: given, last, converted } = self;
-        let ended = (last && given.last().is_some_and(|&byte| byte != J::END)).then(|| Buffer::from(&[given, &[J::END][..]].concat()[..]));
+        let ended = (last && given.last().is_some_and(|&byte| byte != J::END))
+            .then(|| Buffer::from(&[given, &[J::END][..]].concat()[..]));
         let text = ended.as_ref().unwrap_or(given);
         let end = memchr::memrchr(J::END, text).map_or(0, |last| last + 1);
         let all_utf8 = simdutf8::basic::from_utf8(&text[..end]).is_ok();
@@ -44,8 +45,13 @@ impl<J: DecodeJson> Kernel for Conversion<'_, J> {
                     let row = job.decode(&mut json);
                     let value_end = json.at;
                     let broken = json.broken.or_else(|| (json.peek() != J::END).then_some("the record's end"));
-                    let next = if broken.is_none() { json.at } else { json.at + memchr::memchr(J::END, &text[json.at..]).unwrap_or(0) } + 1;
-                    let stop = if J::IS_LINES { next - 1 - usize::from(text[..next - 1].ends_with(b"\r")) } else { value_end };
+                    let next = if broken.is_none() {
+                        json.at
+                    } else {
+                        json.at + memchr::memchr(J::END, &text[json.at..]).unwrap_or(0)
+                    } + 1;
+                    let stop =
+                        if J::IS_LINES { next - 1 - usize::from(text[..next - 1].ends_with(b"\r")) } else { value_end };
                     let place = (start as u32, stop as u32);
                     if broken.is_none() && !json.misshapen && (all_utf8 || is_utf8(&text[start..stop])) {
                         fitted = rows.push((job, level, &scratch), &row, place, |path| Column::Name(J::PATHS[path]));
@@ -82,11 +88,20 @@ fn is_utf8(bytes: &[u8]) -> bool {
 fn explain(broken: Option<Broken>, record: &[u8], at: usize) -> String {
     match broken {
         _ if !is_utf8(record) => format!("the record {BAD_BYTES}"),
-        Some(expected) => {
-            let found: String = String::from_utf8_lossy(&record[at..record.len().min(at + 80)]).chars().take(20).collect();
-            let found = if found.is_empty() { "the record ends".into() } else { format!("{found:?} stands") };
-            format!("broken JSON: expected {expected} where {found}; `fileFormat` is jsonl for a record on each line, and json for one document")
+        Some(_) if record[..at].ends_with(b"}\r") && record[at..].starts_with(b"{") => {
+            "broken JSON: a CR alone stands between two records; save the file with LF or CRLF line ends".into()
         }
-        None => "the record is not the object or array that the columns' paths begin in; check `dataPath` and `dataMode`".into(),
+        Some(expected) => {
+            let found: String =
+                String::from_utf8_lossy(&record[at..record.len().min(at + 80)]).chars().take(20).collect();
+            let found = if found.is_empty() { "the record ends".into() } else { format!("{found:?} stands") };
+            format!(
+                "broken JSON: expected {expected} where {found}; `fileFormat` is jsonl for a record on each line, and json for one document"
+            )
+        }
+        None => {
+            "the record is not the object or array that the columns' paths begin in; check `dataPath` and `dataMode`"
+                .into()
+        }
     }
 }

@@ -50,16 +50,26 @@ impl Tap {
 
     fn scalar_text(&mut self) -> Result<Vec<u8>, Broken> {
         let is_number = matches!(self.peek(), b'-' | b'0'..=b'9');
+        if !is_number && !b"\"tfn".contains(&self.peek()) {
+            // Left unread, for the message to show.
+            return Err("a value");
+        }
         let mut token = Token { tap: self, is_number, text: Vec::new() };
         let mut json = serde_json::Deserializer::from_reader(&mut token);
-        IgnoredAny::deserialize(&mut json).and_then(|_| if is_number { json.end() } else { Ok(()) }).map_err(|_| "a value")?;
+        IgnoredAny::deserialize(&mut json)
+            .and_then(|_| if is_number { json.end() } else { Ok(()) })
+            .map_err(|_| "a value")?;
         Ok(token.text)
     }
 
     pub fn finish(&mut self) -> Result<(), Broken> {
         self.peek();
         let at_end = self.fill().is_empty() && self.failure.is_none();
-        if at_end { Ok(()) } else { Err("the end of the file (for a record on each line, use \"fileFormat\": \"jsonl\")") }
+        if at_end {
+            Ok(())
+        } else {
+            Err("the end of the file (for a record on each line, use \"fileFormat\": \"jsonl\")")
+        }
     }
 
     pub fn explain(&mut self, name: &str, expected: Broken) -> Error {
@@ -70,7 +80,11 @@ impl Tap {
             found.push(byte);
             self.bump();
         }
-        let found = if found.is_empty() { "the file ends".into() } else { format!("{:?} stands", String::from_utf8_lossy(&found)) };
+        let found = if found.is_empty() {
+            "the file ends".into()
+        } else {
+            format!("{:?} stands", String::from_utf8_lossy(&found))
+        };
         let broken = format!("{name}: line {line}: broken JSON: expected {expected} where {found}");
         self.failure.clone().unwrap_or(Error::failed(broken))
     }

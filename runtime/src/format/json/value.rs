@@ -88,7 +88,9 @@ impl<'a, J: DecodeJson, L: Level> Cell<'a> for Value<'a, J, L> {
 #[inline(never)]
 fn unusual<'a>(kind: Kind, text: Span<'a>, path: usize, scratch: &'a Scratch) -> Option<Span<'a>> {
     let read = match kind {
-        Kind::Missing => Err("is not in the record; check its `name`, or read what is missing as null with \"dirtyData\": \"null\""),
+        Kind::Missing => {
+            Err("is not in the record; check its `name`, or read what is missing as null with \"dirtyData\": \"null\"")
+        }
         Kind::Twice => Err("is one of two values under the same key, and neither can be preferred"),
         _ => unescape(text, scratch),
     };
@@ -98,7 +100,8 @@ fn unusual<'a>(kind: Kind, text: Span<'a>, path: usize, scratch: &'a Scratch) ->
 /// Decodes a string whose escapes the parser has checked.
 #[inline(never)]
 pub(super) fn unescape<'a>(text: Span<'a>, scratch: &'a Scratch) -> Result<Span<'a>, Unfit> {
-    let unit = |hex: &[u8]| hex.iter().fold(0, |unit, &digit| unit << 4 | char::from(digit).to_digit(16).unwrap_or(0) as u16);
+    let unit =
+        |hex: &[u8]| hex.iter().fold(0, |unit, &digit| unit << 4 | char::from(digit).to_digit(16).unwrap_or(0) as u16);
     scratch.write(text.len(), |pen| {
         let mut rest = text.bytes();
         while let Some(plain) = if rest.first() == Some(&b'\\') { Some(0) } else { memchr::memchr(b'\\', rest) } {

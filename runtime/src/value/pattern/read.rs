@@ -23,8 +23,8 @@ struct Found {
 impl Pattern {
     pub fn read(&self, cell: &[u8]) -> Result<Moment, Unfit> {
         let mut found = self.scan(cell).ok_or(
-            "does not match its column's `format`; if it means null, add it to `nullFormat`, \
-             and if it is a heading, set `skipHeader`",
+            "does not match its column's `format`; if it means null, add it to `nullFormat` \
+             (headings are passed over with `skipHeader` and `skipLines`)",
         )?;
         if let Some(ordinal) = found.day_of_year {
             let date = found.day.civil()?.with().day_of_year(ordinal).build();
