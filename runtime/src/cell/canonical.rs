@@ -6,61 +6,62 @@ use super::Span;
 use crate::simd::{BLOCK, Level, first};
 use crate::value::Shape;
 
+/// An empty cell passes too, here and for a double: nulls come at random, so a branch on them is costly.
 #[inline(always)]
 pub fn is_long(level: impl Level, cell: Span) -> bool {
     let (block, len) = (cell.block(), cell.len());
     let sign = usize::from(block[0] == b'-');
     let end = (!(level.load(block).digits() | sign as u32)).trailing_zeros() as usize;
-    let digits = len.wrapping_sub(sign);
-    let no_leading_zero = (block[sign] != b'0') | (len == 1);
-    if !((end >= len) & no_leading_zero) {
+    if !((end >= len) & ((block[sign] != b'0') | (len == 1))) {
         return false;
     }
-    // Equally long runs of digits compare as their numbers do.
-    digits.wrapping_sub(1) < 18 || digits == 19 && block[sign..][..19] <= b"9223372036854775807"[..]
+    len.wrapping_sub(2 * sign) < 18 || {
+        // Digits compare as their numbers do, and `i64::MAX` begins with these.
+        let (digits, start) = (len.wrapping_sub(sign), u64::from_be_bytes(std::array::from_fn(|at| block[sign + at])));
+        (digits == 18) | (digits == 19) & (start < u64::from_be_bytes(*b"92233720"))
+    }
 }
 
 /// For a decimal separator of `point`, which is then all that may need mending.
 #[inline(always)]
 pub fn is_double(level: impl Level, cell: Span, point: u8) -> bool {
-    let (block, len) = (cell.block(), cell.len());
-    if len.wrapping_sub(1) >= BLOCK - 1 {
+    if cell.len() >= BLOCK {
         return false;
     }
-    let vector = level.load(block);
-    let sign = u32::from(block[0] == b'-');
-    let inside = first(len);
-    let digits = vector.digits() & inside;
-    let mut others = inside & !digits & !sign;
+    let (block, inside) = (level.load(cell.block()), first(cell.len()));
+    let digits = block.digits() & inside;
+    let (before_digit, after_digit) = (digits >> 1, digits << 1);
+    let sign = block.equal(b'-') & before_digit & 1;
+    let leading_zero = block.equal(b'0') & before_digit & (sign + 1);
+    let others = inside ^ digits ^ sign;
     // One point, with a digit on each side, may be the first of the other bytes.
-    let points = vector.equal(point) & (digits << 1) & (digits >> 1);
-    others &= !(points & others & others.wrapping_neg());
-    let leading = 1 << sign;
-    let leading_zero = vector.equal(b'0') & (digits >> 1) & leading;
-    if digits & leading & !leading_zero == 0 {
-        return false;
-    }
-    // An exponent of two digits cannot take so few digits out of a double's range.
-    others == 0 || {
+    let others = others & !(block.equal(point) & before_digit & after_digit & others.wrapping_neg());
+    others | leading_zero == 0 || {
+        // An exponent of two digits cannot take so few digits out of a double's range.
         let at = others.trailing_zeros() as usize;
-        let exponent = cell.bytes().get(at..).unwrap_or_default();
-        matches!(
-            exponent,
-            [b'e' | b'E', b'+' | b'-', b'0'..=b'9', b'0'..=b'9']
-                | [b'e' | b'E', b'+' | b'-' | b'0'..=b'9', b'0'..=b'9']
-                | [b'e' | b'E', b'0'..=b'9']
-        )
+        let exponent = match cell.bytes().get(at..) {
+            Some([b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..]) => exponent,
+            _ => return false,
+        };
+        leading_zero == 0
+            && after_digit >> at & 1 == 1
+            && matches!(exponent, [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9'])
     }
 }
 
 /// The common spellings of a boolean, without a branch on which one it is.
 #[inline(always)]
 pub fn boolean(cell: Span) -> Option<bool> {
-    let letters = u64::from_le_bytes(*cell.ahead(0)) | 0x20_2020_2020;
-    let is_true = (cell.len() == 4) & (letters as u32 == u32::from_le_bytes(*b"true"));
-    let is_false = (cell.len() == 5) & (letters << 24 == u64::from_le_bytes(*b"\0\0\0false"));
-    let is_digit = (cell.len() == 1) & (cell.block()[0] & !1 == b'0');
-    (is_true | is_false | is_digit).then_some(is_true | (cell.block()[0] == b'1'))
+    /// By length: the bits that must match, and what they must be. No text of another length can match.
+    static WORDS: [(u64, u64); 8] = {
+        let mut words = [(0, 1); 8];
+        words[1] = (0xfe, b'0' as u64);
+        words[4] = (0xdfdf_dfdf, u64::from_le_bytes(*b"TRUE\0\0\0\0"));
+        words[5] = (0xdf_dfdf_dfdf, u64::from_le_bytes(*b"FALSE\0\0\0"));
+        words
+    };
+    let (bytes, (mask, word)) = (u64::from_le_bytes(*cell.ahead(0)), WORDS[cell.len().min(7)]);
+    (bytes & mask == word).then_some((cell.len() == 4) | (bytes as u8 == b'1'))
 }
 
 #[inline(always)]
@@ -83,4 +84,27 @@ pub fn is_on_the_calendar(text: &[u8; BLOCK], len: usize) -> bool {
     let month = pair(5);
     let date = (month < 0x13) & (pair(8).wrapping_sub(1) < LAST_DAY[usize::from(month & 31)]) & (text[..4] != *b"0000");
     date & (len == 10 || (pair(11) < 0x24) & (text[14] < b'6') & (text[17] < b'6'))
+}
+
+/// For ISO 8601's `yyyy-MM-ddTHH:mm:ss`, with a `T` or a space: how much of the cell is canonical if its
+/// `T` is made a space. That is all of it, or all but a `Z`.
+#[inline(always)]
+pub fn iso_len(level: impl Level, cell: Span) -> Option<usize> {
+    const SECONDS_END: usize = 19;
+    let (bytes, block, shape) = (cell.block(), level.load(cell.block()), &Shape::DATE_AND_TIME);
+    let fitting = block.within(level.load(&shape.template), level.load(&shape.slack)) | block.equal(b'T') & 1 << 10;
+    (!fitting & first(SECONDS_END) == 0).then_some(())?;
+    let fraction = (block.digits() >> (SECONDS_END + 1)).trailing_ones() as usize;
+    let end = SECONDS_END + if bytes[SECONDS_END] == b'.' && fraction > 0 { 1 + fraction } else { 0 };
+    match *cell.bytes().get(end..)? {
+        [] | [b'Z'] => Some(end),
+        // The general way writes `-00:00` as `+00:00`.
+        [b'-', b'0', b'0', ..] => None,
+        [b'+' | b'-', tens @ b'0'..=b'1', ones @ b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']
+            if [tens, ones] < *b"18" =>
+        {
+            Some(end + 6)
+        }
+        _ => None,
+    }
 }

@@ -5,17 +5,19 @@
 mod canonical;
 mod constant;
 mod general;
+mod quick;
 mod scratch;
 mod span;
 mod typed;
 
 pub use constant::Constant;
 pub use scratch::{Fault, Scratch};
+pub(crate) use span::literal;
 pub use span::{PADDING, Span};
 pub use typed::{Bytes, Date, Double, Long, Text};
 
 use crate::simd::Level;
-use crate::value::{Pattern, Separators, Shape, Zone};
+use crate::value::{Pattern, Separators, Zone};
 use general::Unusual;
 
 /// The reader's keys that bear on every cell.
@@ -48,9 +50,10 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            |_, text| Some(Text(text)),
-            |unusual| Some(Text(unusual.cell)),
+            |_, _, text| Some(Some(text)),
+            |_, unusual| Some(unusual.cell),
         )
+        .map(Text)
     }
 
     #[inline(always)]
@@ -58,8 +61,8 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            |level, text| canonical::is_long(level, text).then_some(text),
-            |unusual| unusual.long(&self.rules().separators),
+            |_, level, text| canonical::is_long(level, text).then_some(text.unless_empty()),
+            |cell, unusual| unusual.long(&cell.rules().separators),
         )
         .map(Long)
     }
@@ -69,8 +72,10 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            |level, text| quick_double(level, text, self.rules().separators, self.scratch()),
-            |unusual| unusual.double(&self.rules().separators),
+            |cell, level, text| {
+                quick::double(level, text, cell.rules().separators, cell.scratch()).map(Span::unless_empty)
+            },
+            |cell, unusual| unusual.double(&cell.rules().separators),
         )
         .map(Double)
     }
@@ -80,14 +85,14 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            |_, text| canonical::boolean(text),
-            Unusual::boolean,
+            |_, _, text| canonical::boolean(text).map(Some),
+            |_, unusual| unusual.boolean(),
         )
     }
 
     #[inline(always)]
     fn number_as_boolean(self) -> Option<bool> {
-        read(self, |_, _| None, |unusual| unusual.number_as_boolean(&self.rules().separators))
+        read(self, |_, _, _| None, |cell, unusual| unusual.number_as_boolean(&cell.rules().separators))
     }
 
     #[inline(always)]
@@ -95,8 +100,8 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            |level, text| quick_date(level, text, format, self.scratch()),
-            |unusual| unusual.date(format),
+            move |cell, level, text| quick::date(level, text, format, cell.scratch()).map(Some),
+            move |_, unusual| unusual.date(format),
         )
         .map(Date)
     }
@@ -107,50 +112,61 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            |level, text| {
-                reshape(quick_date(level, text, format, self.scratch())?, write.shape.as_ref()?, self.scratch())
+            move |cell, level, text| {
+                let shape = write.shape.as_ref()?;
+                quick::reshape(quick::date(level, text, format, cell.scratch())?, shape, cell.scratch()).map(Some)
             },
-            |unusual| unusual.date_as_text(format, write, zone),
+            move |_, unusual| unusual.date_as_text(format, write, zone),
         )
         .map(Text)
     }
 
     #[inline(always)]
     fn date_as_epoch(self, format: Option<&Pattern>, zone: &Zone) -> Option<Long<'a>> {
-        read(self, |_, _| None, |unusual| unusual.date_as_epoch(format, zone)).map(Long)
+        read(self, |_, _, _| None, move |_, unusual| unusual.date_as_epoch(format, zone)).map(Long)
     }
 
     #[inline(always)]
     fn epoch_as_date(self, zone: &Zone) -> Option<Date<'a>> {
-        read(self, |_, _| None, |unusual| unusual.epoch_as_date(&self.rules().separators, None, zone)).map(Date)
+        read(self, |_, _, _| None, move |cell, unusual| unusual.epoch_as_date(&cell.rules().separators, None, zone))
+            .map(Date)
     }
 
     /// Epoch milliseconds, as a date in the writer's `format`.
     #[inline(always)]
     fn epoch_as_text(self, write: &Pattern, zone: &Zone) -> Option<Text<'a>> {
-        read(self, |_, _| None, |unusual| unusual.epoch_as_date(&self.rules().separators, Some(write), zone)).map(Text)
+        read(
+            self,
+            |_, _, _| None,
+            move |cell, unusual| unusual.epoch_as_date(&cell.rules().separators, Some(write), zone),
+        )
+        .map(Text)
     }
 }
 
-/// Tries the `quick` way, and else the `general` one.
+/// Tries the `quick` way, which gives `None` when it cannot tell, and else the `general` one.
+///
+/// Both are handed the cell rather than capture it, so that an outlined call passes it in registers.
 #[inline(always)]
 fn read<'a, C: Cell<'a>, T>(
     cell: C,
-    quick: impl FnOnce(C::Level, Span<'a>) -> Option<T>,
-    general: impl FnOnce(Unusual<'a>) -> Option<T>,
+    quick: impl FnOnce(C, C::Level, Span<'a>) -> Option<Option<T>>,
+    general: impl FnOnce(C, Unusual<'a>) -> Option<T>,
 ) -> Option<T> {
-    let unusual = |text| Unusual { cell: text, column: cell.column(), scratch: cell.scratch() };
-    let Some(level) = cell.level() else { return general(unusual(not_null(cell)?)) };
+    let general =
+        move |cell: C, text| general(cell, Unusual { cell: text, column: cell.column(), scratch: cell.scratch() });
+    let Some(level) = cell.level() else { return general(cell, not_null(cell)?) };
     level.step(
         #[inline(always)]
         move || {
             let text = not_null(cell)?;
-            match quick(level, text) {
-                None if !text.is_empty() => {
+            match quick(cell, level, text) {
+                Some(value) => value,
+                None if text.is_empty() => None,
+                None => {
                     std::hint::cold_path();
-                    general(Unusual { cell: text, column: cell.column(), scratch: cell.scratch() })
+                    general(cell, text)
                 }
-                value => value,
             }
         },
     )
@@ -165,61 +181,4 @@ fn not_null<'a>(cell: impl Cell<'a>) -> Option<Span<'a>> {
         }
     }
     Some(text)
-}
-
-#[inline(always)]
-fn quick_double<'a>(
-    level: impl Level,
-    text: Span<'a>,
-    separators: Separators,
-    scratch: &'a Scratch,
-) -> Option<Span<'a>> {
-    let &[point] = separators.decimal.as_bytes() else { return None };
-    if !canonical::is_double(level, text, point) {
-        return None;
-    }
-    if point == b'.' {
-        return Some(text);
-    }
-    let room = scratch.room(text.len());
-    room[..text.block().len()].copy_from_slice(&text.block().map(|byte| if byte == point { b'.' } else { byte }));
-    Some(Span::new(room, text.len()))
-}
-
-#[inline(always)]
-fn quick_date<'a>(
-    level: impl Level,
-    text: Span<'a>,
-    format: Option<&Pattern>,
-    scratch: &'a Scratch,
-) -> Option<Span<'a>> {
-    let date = match format {
-        None if canonical::has_shape(level, text, &Shape::DATE_AND_TIME) => text,
-        None if canonical::has_shape(level, text, &Shape::DATE) => text,
-        Some(Pattern { shape: Some(shape), .. }) if canonical::has_shape(level, text, shape) => {
-            if shape.is_canonical {
-                text
-            } else {
-                let room = scratch.room(shape.canonical_len);
-                shape.read(text.block(), room);
-                Span::new(room, shape.canonical_len)
-            }
-        }
-        _ => return None,
-    };
-    canonical::is_on_the_calendar(date.block(), date.len()).then_some(date)
-}
-
-/// Writes a canonical date, with no fraction or offset, in a shape that needs nothing which it lacks.
-#[inline(always)]
-fn reshape<'a>(date: Span<'a>, shape: &Shape, scratch: &'a Scratch) -> Option<Span<'a>> {
-    if date.len() < shape.canonical_len {
-        return None;
-    }
-    if shape.is_canonical {
-        return Some(date.slice(0, shape.len));
-    }
-    let room = scratch.room(shape.len);
-    shape.write(date.block(), room);
-    Some(Span::new(room, shape.len))
 }

@@ -10,8 +10,6 @@ pub const PADDING: usize = STRIPE;
 pub struct Span<'a>(&'a [u8]);
 
 impl<'a> Span<'a> {
-    pub const EMPTY: Self = Self(&[0; PADDING]);
-
     /// `buffer[start..end]`. The buffer must go on for `PADDING` bytes.
     #[inline(always)]
     pub fn within(buffer: &'a [u8], start: u32, end: u32) -> Self {
@@ -32,6 +30,17 @@ impl<'a> Span<'a> {
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn unless_empty(self) -> Option<Self> {
+        std::hint::select_unpredictable(self.is_empty(), None, Some(self))
+    }
+
+    /// The text or else `other`, without a branch.
+    #[inline(always)]
+    pub fn or(text: Option<Self>, other: Self) -> Self {
+        std::hint::select_unpredictable(text.is_some(), text, Some(other)).unwrap_or(other)
     }
 
     #[inline(always)]
@@ -83,4 +92,4 @@ macro_rules! literal {
         }
     };
 }
-pub(super) use literal;
+pub(crate) use literal;

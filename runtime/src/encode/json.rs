@@ -4,11 +4,19 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::Out;
-use crate::cell::{Bytes, Date, Double, Long, Span, Text};
+use crate::cell::{Bytes, Date, Double, Long, Span, Text, literal};
 use crate::simd::{Level, STRIPE, Stripe};
 
 pub trait ToJson: Copy {
     fn write(self, out: &mut Out<impl Level>);
+
+    #[inline(always)]
+    fn write_or_null(value: Option<Self>, out: &mut Out<impl Level>) {
+        match value {
+            Some(value) => value.write(out),
+            None => out.raw(b"null"),
+        }
+    }
 }
 
 impl<L: Level> Out<'_, L> {
@@ -16,10 +24,7 @@ impl<L: Level> Out<'_, L> {
     pub fn json(&mut self, value: Option<impl ToJson>) {
         self.level.step(
             #[inline(always)]
-            || match value {
-                Some(value) => value.write(self),
-                None => self.raw(b"null"),
-            },
+            || ToJson::write_or_null(value, self),
         );
     }
 
@@ -53,8 +58,21 @@ impl<L: Level> Out<'_, L> {
         self.at_first_member = false;
     }
 
+    /// Text of no more than a stripe, that needs no escapes.
+    #[inline(always)]
+    fn quoted(&mut self, text: Span) {
+        let (room, len) = (std::mem::take(&mut self.room), text.len().min(STRIPE));
+        if let Some(front) = room.first_chunk_mut::<{ STRIPE + 2 }>() {
+            front[0] = b'"';
+            front[1..=STRIPE].copy_from_slice(text.ahead::<STRIPE>(0));
+            front[len + 1] = b'"';
+            self.room = &mut room[len + 2..];
+        }
+    }
+
     #[inline(always)]
     fn escaped(&mut self, text: Span) {
+        self.raw(b"\"");
         self.rewrite(
             text,
             #[inline(always)]
@@ -65,6 +83,7 @@ impl<L: Level> Out<'_, L> {
                 out.put(escape, usize::from(escape[7] & 7));
             },
         );
+        self.raw(b"\"");
     }
 }
 
@@ -90,19 +109,22 @@ static ESCAPES: [[u8; 8]; 128] = {
     table
 };
 
-impl ToJson for Long<'_> {
-    #[inline(always)]
-    fn write(self, out: &mut Out<impl Level>) {
-        out.span(self.0);
-    }
-}
+macro_rules! number {
+    ($($kind:ident),*) => {$(
+        impl ToJson for $kind<'_> {
+            #[inline(always)]
+            fn write(self, out: &mut Out<impl Level>) {
+                out.span(self.0);
+            }
 
-impl ToJson for Double<'_> {
-    #[inline(always)]
-    fn write(self, out: &mut Out<impl Level>) {
-        out.span(self.0);
-    }
+            #[inline(always)]
+            fn write_or_null(value: Option<Self>, out: &mut Out<impl Level>) {
+                out.span(Span::or(value.map(|number| number.0), literal!(b"null")));
+            }
+        }
+    )*};
 }
+number!(Long, Double);
 
 impl ToJson for bool {
     #[inline(always)]
@@ -115,9 +137,7 @@ impl ToJson for bool {
 impl ToJson for Date<'_> {
     #[inline(always)]
     fn write(self, out: &mut Out<impl Level>) {
-        out.raw(b"\"");
-        out.span(self.0);
-        out.raw(b"\"");
+        out.quoted(self.0);
     }
 }
 
@@ -125,16 +145,14 @@ impl ToJson for Text<'_> {
     #[inline(always)]
     fn write(self, out: &mut Out<impl Level>) {
         let text = self.0;
-        out.raw(b"\"");
         if Stripe::load(out.level, text.ahead(0)).json_specials().trailing_zeros() as usize >= text.len() {
-            out.put::<STRIPE>(text.ahead(0), text.len());
+            out.quoted(text);
         } else {
             out.aside(
                 #[inline(always)]
                 |out| out.escaped(text),
             );
         }
-        out.raw(b"\"");
     }
 }
 

@@ -52,7 +52,7 @@ impl<'a, L: Level> Out<'a, L> {
 
     /// Stores all of `bytes`, which takes no loop, but keeps only the first `len`.
     #[inline(always)]
-    pub(crate) fn put<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
+    fn put<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
         let room = std::mem::take(&mut self.room);
         if let Some(front) = room.first_chunk_mut() {
             *front = *bytes;
@@ -94,7 +94,12 @@ impl<'a, L: Level> Out<'a, L> {
 
     /// Copies `text`, but has `replace` write each byte that `special` picks out.
     #[inline(always)]
-    pub(crate) fn rewrite(&mut self, text: Span, special: impl Fn(Stripe<L>) -> u64, mut replace: impl FnMut(&mut Self, u8)) {
+    pub(crate) fn rewrite(
+        &mut self,
+        text: Span,
+        mut special: impl FnMut(Stripe<L>) -> u64,
+        mut replace: impl FnMut(&mut Self, u8),
+    ) {
         let mut at = 0;
         while at < text.len() {
             let len = (text.len() - at).min(STRIPE);

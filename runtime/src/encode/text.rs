@@ -28,7 +28,8 @@ pub trait TextWriter {
     const STYLE: Style;
 
     /// Whether a number, a boolean or a date could hold a delimiter, as `1.5` holds `.`.
-    const CHECK_EVERY_TYPE: bool = could_begin_in_a_value(Self::STYLE.delimiter) || could_begin_in_a_value(Self::STYLE.line_end);
+    const CHECK_EVERY_TYPE: bool =
+        could_begin_in_a_value(Self::STYLE.delimiter) || could_begin_in_a_value(Self::STYLE.line_end);
 }
 
 const fn could_begin_in_a_value(delimiter: &[u8]) -> bool {
@@ -58,7 +59,9 @@ impl<L: Level> Out<'_, L> {
                 let text = value.text(self.scratch);
                 if W::STYLE.quoting == Quoting::Never || !(T::FREE_TEXT || W::CHECK_EVERY_TYPE) {
                     self.span(text);
-                } else if specials(&W::STYLE, Stripe::load(self.level, text.ahead(0))).trailing_zeros() as usize >= text.len() {
+                } else if specials(&W::STYLE, Stripe::load(self.level, text.ahead(0))).trailing_zeros() as usize
+                    >= text.len()
+                {
                     self.put::<STRIPE>(text.ahead(0), text.len());
                 } else {
                     self.aside(
@@ -120,7 +123,8 @@ impl<L: Level> Out<'_, L> {
             return self.raw(b"\"");
         }
         if clean < text.len() && would_split(style, text.bytes()) {
-            let why = "holds the writer's delimiter or a line break, which `text` cannot quote; use \"fileFormat\": \"csv\"";
+            let why =
+                "holds the writer's delimiter or a line break, which `text` cannot quote; use \"fileFormat\": \"csv\"";
             self.scratch.fail_writing(column, text.bytes(), why);
         }
         self.bytes(text.bytes());
@@ -143,7 +147,8 @@ fn specials(style: &Style, stripe: Stripe<impl Level>) -> u64 {
 /// Whether a reader would find a delimiter that begins inside the cell, even one that ends in what follows it.
 fn would_split(style: &Style, cell: &[u8]) -> bool {
     let separators = [style.delimiter, style.line_end];
-    let breaks_lines = matches!(style.line_end, b"\n" | b"\r\n" | b"\r") && memchr::memchr2(b'\n', b'\r', cell).is_some();
+    let breaks_lines =
+        matches!(style.line_end, b"\n" | b"\r\n" | b"\r") && memchr::memchr2(b'\n', b'\r', cell).is_some();
     breaks_lines
         || separators.iter().filter(|separator| !separator.is_empty()).any(|separator| {
             memchr::memchr_iter(separator[0], cell).any(|at| match separator.strip_prefix(&cell[at..]) {
@@ -169,7 +174,10 @@ as_it_is!(Long: false, Double: false, Text: true, Bytes: true);
 
 impl ToText for bool {
     #[inline(always)]
-    fn text<'a>(self, _: &'a Scratch) -> Span<'a> where Self: 'a {
+    fn text<'a>(self, _: &'a Scratch) -> Span<'a>
+    where
+        Self: 'a,
+    {
         Text::from(self).0
     }
 }
@@ -177,7 +185,10 @@ impl ToText for bool {
 /// Filled out to a date and a time, as DataX does.
 impl ToText for Date<'_> {
     #[inline(always)]
-    fn text<'a>(self, scratch: &'a Scratch) -> Span<'a> where Self: 'a {
+    fn text<'a>(self, scratch: &'a Scratch) -> Span<'a>
+    where
+        Self: 'a,
+    {
         let text = self.0;
         if text.block()[2] == b':' {
             let room = scratch.room(11 + text.len());

@@ -11,9 +11,9 @@ use super::versions::check_pin;
 use super::{Passage, Place, Share, Throttle, Versions, decode};
 use crate::format::{Buffer, Convert, Format, Head, LineEnd, RECORD_LIMIT};
 use crate::ledger::{Anchor, Ledger};
-use crate::tally::Tally;
 use crate::source::unpack::{Compression, unpack};
 use crate::source::{Layout, Part, Shard, Source, Stream};
+use crate::tally::Tally;
 use crate::{Error, Result};
 
 /// A chunk and its output are meant to fit in the second-level cache together.
@@ -80,7 +80,18 @@ impl Feed {
         let (resume, tally) = (ledger.resume_point().and_then(|point| point.anchor), ledger.tally.clone());
         tally.source_size.add(source.size().map_or(0, |size| size / reading.share.parts.count));
         let (indexes, entries) = (Box::new(reading.share.indexes()), Box::new(std::iter::empty()));
-        Self { source, reading, tally, indexes, versions: Versions::default(), resume, entries, input: None, chunks: 0, ended: false }
+        Self {
+            source,
+            reading,
+            tally,
+            indexes,
+            versions: Versions::default(),
+            resume,
+            entries,
+            input: None,
+            chunks: 0,
+            ended: false,
+        }
     }
 
     /// Reads the next chunk, and gives its number and its file: none at the end.
@@ -179,12 +190,19 @@ impl Feed {
         let decode::Opened { part, encoding, offset } = decode::open(part, &*format)?;
         let Part { name, mut stream, size, .. } = format.frame(part)?;
         let mut carry = Buffer::default();
-        let (head, mut start) = read_head(&format, encoding, &name, &mut stream, &mut carry, Place { offset, line: Some(1) })?;
+        let (head, mut start) =
+            read_head(&format, encoding, &name, &mut stream, &mut carry, Place { offset, line: Some(1) })?;
         let (can_jump, mut turns, mut blank_rows) = (stream.can_jump(), self.reading.share.within, head.blank_rows);
         match (size.filter(|_| can_jump), jump) {
             (Some(end), _) if self.splits_by_bytes() => {
                 let resume = jump.map(|place| place.offset);
-                let slice = Slice::open(stream, (format.clone(), encoding), start.offset..end.max(start.offset), turns, resume)?;
+                let slice = Slice::open(
+                    stream,
+                    (format.clone(), encoding),
+                    start.offset..end.max(start.offset),
+                    turns,
+                    resume,
+                )?;
                 if turns.index > 0 {
                     (start, blank_rows) = (Place { offset: slice.start(), line: None }, 0);
                 }
@@ -212,11 +230,25 @@ impl Feed {
                 carry.drop_front(ahead as usize);
                 start = place;
             }
-            (None, Some(_)) => return Err(Error::failed("the server no longer takes Range requests, which this shard's state needs").within(name)),
+            (None, Some(_)) => {
+                return Err(Error::failed("the server no longer takes Range requests, which this shard's state needs")
+                    .within(name));
+            }
             (_, None) => {}
         }
         let (converter, output_encoding) = (head.converter, self.reading.output_encoding);
-        let file = File { name, format, converter, encoding, output_encoding, begins_part, can_jump, start, blank_rows, turns };
+        let file = File {
+            name,
+            format,
+            converter,
+            encoding,
+            output_encoding,
+            begins_part,
+            can_jump,
+            start,
+            blank_rows,
+            turns,
+        };
         Ok(Input { file: Arc::new(file), stream, carry, first: true, failure: None })
     }
 }
@@ -233,7 +265,11 @@ fn read_head(
     let mut decoded = Buffer::default();
     loop {
         // Doubling keeps a long head from being parsed over and over.
-        let last = if raw.len() < HEAD { raw.read_from(stream, HEAD - raw.len())? == 0 } else { raw.fill_from(stream, 2 * raw.len())? };
+        let last = if raw.len() < HEAD {
+            raw.read_from(stream, HEAD - raw.len())? == 0
+        } else {
+            raw.fill_from(stream, 2 * raw.len())?
+        };
         let text = decode::utf8(encoding, raw, &mut decoded);
         let known = if last { text } else { LineEnd::decided(text) };
         if let Some(head) = format.clone().head(known, last).map_err(|error| error.within(name))? {

@@ -29,10 +29,27 @@ pub struct Order {
 }
 
 impl Order {
-    pub fn new(sink: Box<dyn Sink>, selection: Selection, ledger: Arc<Ledger>, throttle: Option<Throttle>, stop: Stop) -> Self {
+    pub fn new(
+        sink: Box<dyn Sink>,
+        selection: Selection,
+        ledger: Arc<Ledger>,
+        throttle: Option<Throttle>,
+        stop: Stop,
+    ) -> Self {
         let resume = ledger.resume_point();
         let point = resume.and_then(|point| point.anchor).map_or_else(Point::default, Point::at);
-        Self { sink, selection, point, ledger, throttle, stop, resume, place: Place::default(), unfinished: Buffer::default(), parsed: 0 }
+        Self {
+            sink,
+            selection,
+            point,
+            ledger,
+            throttle,
+            stop,
+            resume,
+            place: Place::default(),
+            unfinished: Buffer::default(),
+            parsed: 0,
+        }
     }
 
     /// Says whether more records are wanted.
@@ -65,7 +82,11 @@ impl Order {
             if !converted.is_full() || consumed == chunk.raw.len() {
                 self.unfinished.extend(&chunk.raw[consumed..]);
                 self.parsed = self.unfinished.len();
-                return if self.parsed > RECORD_LIMIT { Err(too_long().within(self.place).within(&file.name)) } else { Ok(true) };
+                return if self.parsed > RECORD_LIMIT {
+                    Err(too_long().within(self.place).within(&file.name))
+                } else {
+                    Ok(true)
+                };
             }
             chunk.raw.drop_front(consumed);
             chunk.convert(file);
@@ -144,7 +165,13 @@ impl Order {
                         }
                     }
                     self.ledger.tally.read.add(len as u64);
-                    self.sink.push(&mut Records { file, converted, range: at..at + len, locator: &mut locator, point: &mut self.point })?;
+                    self.sink.push(&mut Records {
+                        file,
+                        converted,
+                        range: at..at + len,
+                        locator: &mut locator,
+                        point: &mut self.point,
+                    })?;
                 }
             }
             at += len;

@@ -25,6 +25,9 @@ impl Source for Stdin {
     }
 
     fn open(&mut self, index: usize, _: Option<u64>) -> Result<Option<Part>> {
+        // A pipe's usual 64 KiB would wake this process and its writer for every chunk. Anything but a pipe refuses.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(io::stdin(), 1 << 20);
         Ok((index == 0).then(|| Part::plain(NAME.into(), Box::new(io::stdin()))))
     }
 }

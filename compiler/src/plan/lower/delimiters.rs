@@ -36,12 +36,6 @@ pub(super) fn is_line_end(text: &str) -> bool {
     matches!(text, "\n" | "\r\n" | "\r")
 }
 
-/// Whether one holds the other, or begins with what the other ends with.
-fn overlap(a: &str, b: &str) -> bool {
-    let runs_into = |a: &str, b: &str| a.char_indices().any(|(at, _)| b.starts_with(&a[at..]));
-    a.contains(b) || b.contains(a) || runs_into(a, b) || runs_into(b, a)
-}
-
 /// Far beyond any real delimiter. It bounds the cost of comparing two.
 const LONGEST: usize = 256;
 
@@ -54,9 +48,9 @@ impl Lowering<'_> {
         } else if field.contains(['\n', '\r']) {
             let help = "to take each line as one cell, use a character that the data lacks, such as \\u0001";
             self.faults.error(at, format!("`{}` holds a line break", at.name), help);
-        } else if line.is_some_and(|line| overlap(field, line)) {
+        } else if line.is_some_and(|line| field.contains(line) || line.contains(field)) {
             let message = format!("`{}` overlaps `{}`, so a row could be split in two ways", line_at.name, at.name);
-            self.faults.error(line_at, message, "choose them so that neither holds the other, or its beginning or end");
+            self.faults.error(line_at, message, "choose them so that neither holds the other");
         }
     }
 

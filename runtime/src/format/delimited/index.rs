@@ -12,6 +12,9 @@ const WINDOW: usize = 12 << 10;
 const MOST_CELLS: usize = 4096;
 const MOST_ROWS: usize = 512;
 
+/// Equal to no byte.
+pub const NO_QUOTE: u32 = 256;
+
 /// Some whole records, and where their cells end.
 #[derive(Clone, Copy)]
 pub struct Window<'a> {
@@ -23,6 +26,8 @@ pub struct Window<'a> {
     pub lasts: &'a [u32],
     /// `text` is the file's own, so cells still have their quotes and spaces.
     pub verbatim: bool,
+    /// The byte that a quoted cell starts with, or [`NO_QUOTE`].
+    pub quote: u32,
     pub has_doubled_quotes: bool,
     pub has_quoted_line_ends: bool,
 }
@@ -30,11 +35,13 @@ pub struct Window<'a> {
 pub struct Index {
     ends: [u32; MOST_CELLS + STRIPE],
     lasts: [u32; MOST_ROWS + STRIPE],
+    /// How many ends a stripe seldom exceeds, judging by the last window.
+    usual_ends: usize,
 }
 
 impl Default for Index {
     fn default() -> Self {
-        Self { ends: [0; _], lasts: [0; _] }
+        Self { ends: [0; _], lasts: [0; _], usual_ends: 8 }
     }
 }
 
@@ -67,6 +74,7 @@ impl Index {
     pub fn scan<'a>(&'a mut self, level: impl Level, dialect: &Dialect, text: &'a Buffer, start: usize) -> Window<'a> {
         let (mut at, mut cells, mut rows) = (start, 0, 0);
         let mut carry = Carry { after_separator: 1, ..Carry::default() };
+        let usual_ends = self.usual_ends;
         let (mut doubled, mut quoted_lines) = (0, 0);
         let end = if is_indexable(dialect) { text.len() } else { start };
         while at < end && cells <= MOST_CELLS && rows <= MOST_ROWS && (rows == 0 || at < start + WINDOW) {
@@ -106,18 +114,20 @@ impl Index {
             }
 
             rows += list_lasts(&mut self.lasts[rows..], found, cells as u32);
-            cells += list_ends(&mut self.ends[cells..], found.starts, at as u32);
+            cells += list_ends(&mut self.ends[cells..], found.starts, at as u32, usual_ends);
             if unusual != 0 {
                 break;
             }
             at += STRIPE;
         }
+        self.usual_ends = (cells * STRIPE).checked_div(at - start).map_or(usual_ends, |mean| mean + mean / 8 + 1);
         Window {
             text: text.padded(),
             start: start as u32,
             ends: &self.ends[..cells],
             lasts: &self.lasts[..rows],
             verbatim: true,
+            quote: dialect.quote.map_or(NO_QUOTE, u32::from),
             has_doubled_quotes: doubled != 0,
             has_quoted_line_ends: quoted_lines != 0,
         }
@@ -210,17 +220,18 @@ fn likely_starts<L: Level>(level: L, separator: &[u8], text: &Buffer, at: usize,
     }
 }
 
-/// Lists the set bits. Writing a few too many costs less than a branch on each.
+/// Lists the set bits. Listing `usual` of them even when there are fewer makes the loop's end predictable.
 #[inline(always)]
-fn list_ends(list: &mut [u32], mut bits: u64, base: u32) -> usize {
+fn list_ends(list: &mut [u32], mut bits: u64, base: u32, usual: usize) -> usize {
     let count = bits.count_ones() as usize;
+    let enough = count.max(usual);
     let list: &mut [u32; STRIPE] = list.first_chunk_mut().expect("the list has a stripe to spare");
     for (group, slots) in list.as_chunks_mut::<4>().0.iter_mut().enumerate() {
         for slot in slots {
             *slot = base + bits.trailing_zeros();
             bits &= bits.wrapping_sub(1);
         }
-        if group > 0 && count <= 4 * (group + 1) {
+        if enough <= 4 * (group + 1) {
             break;
         }
     }

@@ -6,7 +6,7 @@ use super::DecodeDelimited;
 use super::index::Window;
 use crate::cell::{Cell, Rules, Scratch, Span, Text};
 use crate::encode::Out;
-use crate::simd::{Level, STRIPE, Stripe};
+use crate::simd::{Level, STRIPE, Stripe, prefix_parity};
 
 pub struct Record<'a, J, L> {
     pub(super) window: Window<'a>,
@@ -86,7 +86,7 @@ impl<'a, J: DecodeDelimited, L: Level> Cell<'a> for Place<'_, 'a, J, L> {
         let start = if self.index == 0 { start } else { ends[self.index - 1] + J::DIALECT.delimiter.len() as u32 };
         let cell = Span::within(window.text, start, ends[self.index]);
         Some(match J::DIALECT.quote {
-            Some(quote) if cell.block()[0] == quote && window.verbatim => {
+            Some(quote) if u32::from(cell.block()[0]) == window.quote => {
                 let inner = cell.slice(1, cell.len() - 1);
                 if window.has_doubled_quotes { undouble(level, inner, quote, scratch) } else { inner }
             }
@@ -113,17 +113,18 @@ fn undouble<'a>(level: impl Level, text: Span<'a>, quote: u8, scratch: &'a Scrat
                 }
             }
             let room = scratch.room(text.len());
-            let (capacity, mut first_of_two) = (room.len(), false);
+            let (capacity, mut odd) = (room.len(), 0);
             let mut out = Out::new(room, level, scratch);
             out.rewrite(
                 text,
                 #[inline(always)]
-                |stripe| stripe.equal(quote),
-                #[inline(always)]
-                |out, quote| {
-                    first_of_two = !first_of_two;
-                    out.put(&[quote], usize::from(first_of_two));
+                |stripe| {
+                    let quotes = stripe.equal(quote);
+                    let firsts = prefix_parity(quotes) ^ odd;
+                    odd = (firsts as i64 >> 63) as u64;
+                    quotes & firsts
                 },
+                |_, _| {},
             );
             let len = capacity - out.room_left();
             Span::new(room, len)

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::index::{Index, Window};
+use super::index::{Index, NO_QUOTE, Window};
 use super::{Cells, DecodeDelimited, Found, Layout, Record};
 use crate::cell::Scratch;
 use crate::format::{BAD_BYTES, Buffer, Column, Converted, LineEnd};
@@ -44,7 +44,15 @@ impl<J: DecodeDelimited> Kernel for Conversion<'_, J> {
                     Step::Stop => break,
                 }
                 last_cell = [cells.ends.len() as u32 - 1];
-                window = Window { text: cells.text.padded(), start: 0, ends: &cells.ends, lasts: &last_cell, verbatim: false, ..window };
+                window = Window {
+                    text: cells.text.padded(),
+                    start: 0,
+                    ends: &cells.ends,
+                    lasts: &last_cell,
+                    verbatim: false,
+                    quote: NO_QUOTE,
+                    ..window
+                };
             }
             let (reached, fitted) = level.call(
                 #[inline(always)]
@@ -53,7 +61,9 @@ impl<J: DecodeDelimited> Kernel for Conversion<'_, J> {
             match (split, converted.marks.last_mut()) {
                 // A CR at the very end may have stale padding after it that looks like its LF.
                 (None, _) => at = text.len().min(reached as usize),
-                (Some((stop, next)), Some(mark)) if fitted => (mark.start, mark.stop, at) = (at as u32, stop as u32, next),
+                (Some((stop, next)), Some(mark)) if fitted => {
+                    (mark.start, mark.stop, at) = (at as u32, stop as u32, next)
+                }
                 _ => {}
             }
             if !fitted {
@@ -76,6 +86,8 @@ fn convert_window<J: DecodeDelimited>(
     scratch: &Scratch,
     converted: &mut Converted,
 ) -> (u32, bool) {
+    // With bad bytes about, no width is usual: every row needs the closer look.
+    let usual_width = if all_utf8 { layout.usual_width } else { 0 };
     let mut rows = converted.rows();
     let (mut first, mut start) = (0, window.start);
     for &last in window.lasts {
@@ -84,11 +96,13 @@ fn convert_window<J: DecodeDelimited>(
         let text = &window.text[start as usize..stop as usize];
         if J::DIALECT.is_blank(text) && window.verbatim {
             rows.blank();
-        } else if (ends.len() != layout.usual_width || ends.len() < J::COLUMNS.least || !all_utf8)
+        } else if ends.len() != usual_width
             && let Some((column, reason)) = layout.misfit(&J::DIALECT, window, start, ends)
         {
             rows.reject((start, stop), column, reason);
         } else {
+            // Said once here, this spares a check for each cell.
+            assert!(ends.len() >= J::COLUMNS.least);
             let record = Record { window, start, ends, headed: &layout.headed, level, scratch, job: PhantomData };
             if !rows.push((job, level, scratch), &job.decode(&record), (start, stop), Column::Index) {
                 return (start, false);
@@ -110,14 +124,26 @@ fn line_end_len(line_end: LineEnd, text: &[u8]) -> u32 {
 
 enum Step {
     /// `cells` holds a record for the job.
-    Convert { stop: usize, next: usize },
+    Convert {
+        stop: usize,
+        next: usize,
+    },
     /// It has been dealt with.
-    Pass { next: usize },
+    Pass {
+        next: usize,
+    },
     Stop,
 }
 
 /// Gives the record at `at` to the general parser.
-fn split_one(dialect: &super::Dialect, cells: &mut Cells, text: &[u8], at: usize, last: bool, converted: &mut Converted) -> Step {
+fn split_one(
+    dialect: &super::Dialect,
+    cells: &mut Cells,
+    text: &[u8],
+    at: usize,
+    last: bool,
+    converted: &mut Converted,
+) -> Step {
     let (stop, next) = match cells.split(dialect, &text[at..], last) {
         Found::Record { stop, next } => (at + stop, at + next),
         Found::Comment { next } => return Step::Pass { next: at + next },

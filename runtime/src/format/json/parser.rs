@@ -56,10 +56,9 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
     #[inline(always)]
     pub fn key(&mut self, object: &mut Members) -> Option<&'a [u8]> {
         self.advance(object, b'}')?;
-        let key = self.expect_key().and_then(
-            #[inline(always)]
-            |()| self.string(),
-        );
+        let is_key = self.expect_key();
+        self.check(is_key)?;
+        let key = self.string();
         let key = self.check(key)?;
         let colon = self.colon();
         self.check(colon)?;

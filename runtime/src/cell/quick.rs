@@ -1,0 +1,62 @@
+//! Cells that are canonical once a few bytes are moved. `None` leaves a cell to the general way.
+
+use super::{PADDING, Scratch, Span, canonical};
+use crate::simd::Level;
+use crate::value::{Pattern, Separators, Shape};
+
+#[inline(always)]
+pub fn double<'a>(level: impl Level, text: Span<'a>, separators: Separators, scratch: &'a Scratch) -> Option<Span<'a>> {
+    let &[point] = separators.decimal.as_bytes() else { return None };
+    if !canonical::is_double(level, text, point) {
+        return None;
+    }
+    if point == b'.' {
+        return Some(text);
+    }
+    let room = scratch.room(text.len());
+    room[..text.block().len()].copy_from_slice(&text.block().map(|byte| if byte == point { b'.' } else { byte }));
+    Some(Span::new(room, text.len()))
+}
+
+#[inline(always)]
+pub fn date<'a>(level: impl Level, text: Span<'a>, format: Option<&Pattern>, scratch: &'a Scratch) -> Option<Span<'a>> {
+    const UTC: &[u8] = b"+00:00";
+    let date = match format {
+        None if canonical::has_shape(level, text, &Shape::DATE_AND_TIME) => text,
+        None if canonical::has_shape(level, text, &Shape::DATE) => text,
+        None => {
+            let len =
+                canonical::iso_len(level, text).filter(|_| canonical::is_on_the_calendar(text.block(), text.len()))?;
+            let room = scratch.room(len + UTC.len());
+            room[..PADDING].copy_from_slice(text.ahead::<PADDING>(0));
+            room[10] = b' ';
+            room[len..][..UTC.len()].copy_from_slice(UTC);
+            return Some(Span::new(room, if len < text.len() { len + UTC.len() } else { len }));
+        }
+        Some(Pattern { shape: Some(shape), .. }) if canonical::has_shape(level, text, shape) => {
+            if shape.is_canonical {
+                text
+            } else {
+                let room = scratch.room(shape.canonical_len);
+                shape.read(text.block(), room);
+                Span::new(room, shape.canonical_len)
+            }
+        }
+        _ => return None,
+    };
+    canonical::is_on_the_calendar(date.block(), date.len()).then_some(date)
+}
+
+/// Writes a canonical date in a shape, unless it has too little for that, or an offset that may count.
+#[inline(always)]
+pub fn reshape<'a>(date: Span<'a>, shape: &Shape, scratch: &'a Scratch) -> Option<Span<'a>> {
+    if !(shape.canonical_len..=Shape::DATE_AND_TIME.len).contains(&date.len()) {
+        return None;
+    }
+    if shape.is_canonical {
+        return Some(date.slice(0, shape.len));
+    }
+    let room = scratch.room(shape.len);
+    shape.write(date.block(), room);
+    Some(Span::new(room, shape.len))
+}
