@@ -5,6 +5,9 @@ use encoding_rs::{Encoding, UTF_8};
 use super::{File, Passage, decode};
 use crate::format::{Buffer, Converted};
 
+/// A chunk and its output are meant to fit in the second-level cache together.
+pub const CHUNK: usize = 128 << 10;
+
 #[derive(Default)]
 pub struct Chunk {
     /// The file's bytes.

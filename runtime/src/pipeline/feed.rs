@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::chunk::Chunk;
+use super::chunk::{CHUNK, Chunk};
 use super::meter::meter;
 use super::seam::Slice;
 use super::versions::check_pin;
@@ -16,8 +16,7 @@ use crate::source::{Layout, Part, Shard, Source, Stream};
 use crate::tally::Tally;
 use crate::{Error, Result};
 
-/// A chunk and its output are meant to fit in the second-level cache together.
-const CHUNK: usize = 128 << 10;
+/// Chunks are made smaller when their output would be larger than this.
 const OUTPUT: usize = 384 << 10;
 const LEAST_CHUNK: usize = 4 << 10;
 /// Enough for most heads, and so what is asked for when a jump will follow.
@@ -49,6 +48,13 @@ pub struct File {
     pub(super) blank_rows: u64,
     /// The shards that all read it and take turns at its records.
     pub(super) turns: Shard,
+}
+
+impl File {
+    /// Where to end a chunk of bytes that go on: after a record if that can be told, and never within a CRLF.
+    pub(super) fn cut(&self, bytes: &[u8]) -> usize {
+        self.format.guess_cut(bytes).unwrap_or(LineEnd::decided(bytes).len())
+    }
 }
 
 pub struct Feed {
@@ -132,10 +138,7 @@ impl Feed {
                 }
             }
         };
-        let cut = match chunk.last {
-            true => raw.len(),
-            false => input.file.format.guess_cut(raw).unwrap_or(LineEnd::decided(raw).len()),
-        };
+        let cut = if chunk.last { raw.len() } else { input.file.cut(raw) };
         input.carry.clear();
         input.carry.extend(&raw[cut..]);
         raw.truncate(cut);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::chunk::Chunk;
+use super::chunk::{CHUNK, Chunk};
 use super::{File, Locator, Place, Selection, Throttle};
 use crate::format::{Buffer, RECORD_LIMIT};
 use crate::ledger::{Anchor, Ledger, Point, Reject};
@@ -58,10 +58,15 @@ impl Order {
         if chunk.first {
             self.begin(file);
         }
+        self.take(file, chunk)
+    }
+
+    fn take(&mut self, file: &Arc<File>, chunk: &mut Chunk) -> Result<bool> {
         if !self.unfinished.is_empty() {
             // This chunk was converted as if a record began it, and none did.
             self.unfinished.extend(&chunk.raw);
-            if !chunk.last && self.unfinished.len() < (2 * self.parsed).min(RECORD_LIMIT + 1) {
+            // A long record is parsed again only when it has doubled, or the time would be quadratic.
+            if !chunk.last && self.parsed > CHUNK && self.unfinished.len() < (2 * self.parsed).min(RECORD_LIMIT + 1) {
                 return Ok(true);
             }
             std::mem::swap(&mut self.unfinished, &mut chunk.raw);
@@ -82,15 +87,33 @@ impl Order {
             if !converted.is_full() || consumed == chunk.raw.len() {
                 self.unfinished.extend(&chunk.raw[consumed..]);
                 self.parsed = self.unfinished.len();
-                return if self.parsed > RECORD_LIMIT {
-                    Err(too_long().within(self.place).within(&file.name))
-                } else {
-                    Ok(true)
-                };
+                let fits = self.parsed <= RECORD_LIMIT;
+                return if fits { Ok(true) } else { Err(too_long().within(self.place).within(&file.name)) };
             }
             chunk.raw.drop_front(consumed);
+            if chunk.raw.len() > 2 * CHUNK {
+                return self.take_in_pieces(file, chunk);
+            }
             chunk.convert(file);
         }
+    }
+
+    /// What was read along with a long record can be as long, and each pause would scan all of it again.
+    fn take_in_pieces(&mut self, file: &Arc<File>, chunk: &mut Chunk) -> Result<bool> {
+        let (whole, last) = (std::mem::take(&mut chunk.raw), chunk.last);
+        let mut rest = &whole[..];
+        while !rest.is_empty() {
+            let piece;
+            (piece, rest) = rest.split_at(rest.get(..CHUNK).map_or(rest.len(), |front| file.cut(front)));
+            chunk.raw.clear();
+            chunk.raw.extend(piece);
+            chunk.last = last && rest.is_empty();
+            chunk.convert(file);
+            if !self.take(file, chunk)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Checks, at the input's end, that it held all that an earlier run had seen.
