@@ -52,6 +52,8 @@ def job(reader: Json | None = None, writer: Json | None = None, setting: Json | 
 class Server(ThreadingHTTPServer):
     """Gives `file` to any GET, and keeps one batch for each idempotency key that is POSTed with the token."""
 
+    request_queue_size = 128
+
     def __init__(self, file: bytes = b"", tls: ssl.SSLContext | None = None) -> None:
         super().__init__(("127.0.0.1", 0), Exchange)
         self.file, self.ranges = file, True

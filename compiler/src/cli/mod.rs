@@ -32,11 +32,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Compile { job, output } => compile(&job, &output),
         Command::Build { job, output, platform } => build(&job, output, platform.target.as_deref()),
         Command::Run { parameters, words } => run::run(parameters, words),
-        Command::Init { source, to, encoding } => {
-            #[allow(unused_imports)]
-            use init::*;
-            print(job(&source, to.as_deref(), encoding.as_deref())?)
-        }
+        Command::Init { source, to, encoding } => print(init::job(&source, to.as_deref(), encoding.as_deref())?),
         Command::Schema => print(format_args!("{:#}", jobc_schema::json_schema())),
         Command::Demo => demo::run(),
         Command::Deploy(engine) => deploy::deploy(engine),
@@ -103,10 +99,4 @@ fn mention_secrets(env_file: Option<PathBuf>) {
     if let Some(path) = env_file {
         status("Wrote", format_args!("{}, git-ignored: the job's credentials, which the binary needs", path.display()));
     }
-}
-
-/// Stands in until `init::job` exists, which then shadows it.
-#[allow(dead_code)]
-fn job(_: &str, _: Option<&str>, _: Option<&str>) -> Result<String> {
-    Err(Error::usage("jobc init is not written yet"))
 }

@@ -31,8 +31,12 @@ impl Progress {
 
     /// Takes note of cargo's `Compiling NAME` or `Downloaded NAME`.
     pub fn step(&mut self, verb: &str, name: &str) {
-        self.compiled += usize::from(verb == "Compiling");
-        let step = format!("{verb} {name} ({} crates so far)", self.compiled);
+        let step = if verb == "Compiling" {
+            self.compiled += 1;
+            format!("crate {}, {name}", self.compiled)
+        } else {
+            format!("fetched {name}")
+        };
         if self.spinner.is_hidden() && self.last_line.elapsed() >= LINE_EVERY {
             self.say(&format!("  {} s: {step}", self.spinner.elapsed().as_secs()));
         }
