@@ -161,6 +161,13 @@ impl Ledger {
         rejects.log(reject)
     }
 
+    /// Counts records that an earlier attempt settled, some of them by logging them.
+    pub fn pass_settled(&self, written: u64, rejected: u64) {
+        self.tally.written.add(written);
+        self.tally.rejected.add(rejected);
+        lock(&self.rejects).count += rejected;
+    }
+
     pub fn rejects(&self) -> std::sync::MutexGuard<'_, Rejects> {
         lock(&self.rejects)
     }

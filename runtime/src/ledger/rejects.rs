@@ -93,8 +93,8 @@ pub struct Rejects {
     unsynced: bool,
     run: String,
     masker: Masker,
-    /// This run's, with those of the attempts that it resumes.
-    count: u64,
+    /// This run's, with those before the point that it resumes from.
+    pub(super) count: u64,
     /// The records that were logged before a crash and will come again, with a checksum of each.
     logged: BTreeMap<u64, u32>,
     pub samples: Vec<String>,
@@ -122,8 +122,12 @@ impl Rejects {
             file.seek(SeekFrom::Start(if from <= file.metadata()?.len() { from } else { 0 }))?;
             for line in BufReader::new(file).split(b'\n') {
                 if let Some(logged) = serde_json::from_slice::<Logged>(&line?).ok().filter(|logged| logged.run == self.run) {
-                    self.count += 1;
-                    self.logged.extend((logged.record >= record).then(|| (logged.record, crc32fast::hash(logged.raw.as_bytes()))));
+                    // A later one counts when it comes again: it may have been mended since.
+                    if logged.record < record {
+                        self.count += 1;
+                    } else {
+                        self.logged.insert(logged.record, crc32fast::hash(logged.raw.as_bytes()));
+                    }
                 }
             }
             Ok(())
@@ -140,10 +144,10 @@ impl Rejects {
         if self.samples.len() < SAMPLES {
             self.samples.push(reject.to_string());
         }
+        self.count += 1;
         if self.has(reject.record, reject.raw) {
             return Ok(());
         }
-        self.count += 1;
         if self.path.is_some() {
             let Reject { source, place: Place { offset, line }, record, column, .. } = *reject;
             let reason = self.masker.mask(&format!("{}: {}", reject.place, reject.reason));

@@ -33,7 +33,7 @@ impl Destination for Print {
     }
 
     fn open(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
-        Ok(Box::new(Printer { out: self.print.then(Stdout::open).transpose()?, ledger, unflushed: 0 }))
+        Ok(Box::new(Printer { out: self.print.then(Stdout::open).transpose()?, ledger, unflushed: 0, end: None }))
     }
 
     fn rehearse(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
@@ -45,6 +45,8 @@ struct Printer {
     out: Option<Stdout>,
     ledger: Arc<Ledger>,
     unflushed: u64,
+    /// Just after the last of those.
+    end: Option<Point>,
 }
 
 impl Sink for Printer {
@@ -52,18 +54,19 @@ impl Sink for Printer {
         let (count, rows) = (records.range.len(), records.take_all());
         self.out.as_mut().map_or(Ok(()), |out| out.write(rows))?;
         self.unflushed += count as u64;
+        self.end = Some(*records.point);
         Ok(())
     }
 
     fn rest(&mut self, point: Point) -> Result<()> {
-        self.drain(false)?;
-        self.ledger.reach(point);
-        Ok(())
+        self.end = Some(point);
+        self.drain(false)
     }
 
     fn drain(&mut self, _: bool) -> Result<()> {
         self.out.as_mut().map_or(Ok(()), Stdout::flush)?;
         self.ledger.tally.written.add(std::mem::take(&mut self.unflushed));
+        self.end.take().inspect(|&end| self.ledger.reach(end));
         Ok(())
     }
 }

@@ -88,8 +88,7 @@ impl Courier {
                         || count == 1 && course == Course::SendAgain && self.logged(&batch, &part) > 0 =>
                 {
                     let rejected = self.logged(&batch, &part);
-                    ledger.tally.rejected.add(rejected);
-                    ledger.tally.written.add(count - rejected);
+                    ledger.pass_settled(count - rejected, rejected);
                     continue;
                 }
                 _ if self.halt.is_stopped() => return Ok(()),
