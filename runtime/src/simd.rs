@@ -15,7 +15,7 @@ pub trait Level: Copy + Send + Sync + 'static {
 
     fn simd(self) -> Self::Simd;
 
-    /// Runs one cell's work. It is inlined into the row, except by [`Outlined`].
+    /// Runs the work that generated code repeats for each column. It is inlined into the row, except by [`Outlined`].
     fn step<R>(self, work: impl FnOnce() -> R) -> R;
 
     /// Runs `work` as a function of its own, compiled for this level.

@@ -4,16 +4,15 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::literal::{Fields, bytes, encoding, number, texts};
-use super::row::Row;
+use super::row::{Lookup, Row};
 use crate::plan::{Cells, Dialect, FileReader, Origin, Plan};
 
 pub fn decode(plan: &Plan, row: &Row, files: &FileReader, dialect: &Dialect) -> TokenStream {
     let (mut least, mut headers) = (0, Vec::new());
-    let body = row.literal(|column| match &column.origin {
+    let body = row.literal(|origin| match origin {
         Origin::Header(header) => {
-            let at = number(headers.len());
             headers.push(header.clone());
-            quote!(record.headed(#at))
+            (headers.len() - 1, |number| quote!(record.headed(#number)))
         }
         Origin::Index(index) => {
             least = least.max(index + 1);
@@ -59,9 +58,8 @@ pub fn rules(null_formats: &[String], separators: Option<TokenStream>) -> Option
     differ.then(|| quote!(const RULES: Rules<'static> = #rules;))
 }
 
-fn at(index: usize) -> TokenStream {
-    let index = number(index);
-    quote!(record.at(#index))
+fn at(index: usize) -> Lookup {
+    (index, |index| quote!(record.at(#index)))
 }
 
 fn implementation(

@@ -20,17 +20,17 @@ struct Node {
 
 pub fn decode(row: &Row, records: TokenStream, missing: DirtyData, files: Option<&FileReader>) -> TokenStream {
     let (mut root, mut paths) = (Node::default(), Vec::new());
-    let literal = row.literal(|column| {
-        let Origin::Path(path) = &column.origin else { unreachable!("a JSON record's columns are found by path") };
+    let literal = row.literal(|origin| {
+        let Origin::Path(path) = origin else { unreachable!("a JSON record's columns are found by path") };
         let end = path.iter().fold(&mut root, |node, segment| match segment {
             Segment::Key(key) => node.keys.entry(key.clone()).or_default(),
             Segment::Index(index) => node.indexes.entry(*index).or_default(),
         });
-        let at = number(*end.path.get_or_insert_with(|| {
+        let at = *end.path.get_or_insert_with(|| {
             paths.push(spell(path));
             paths.len() - 1
-        }));
-        quote!(json.cell(#at, &found))
+        });
+        (at, |at| quote!(json.cell(#at, &found)))
     });
     let (count, walk, kind) = (number(paths.len()), root.walk(), row.kind());
     let found = (!paths.is_empty()).then(|| quote!(let mut found = [Found::MISSING; #count];));

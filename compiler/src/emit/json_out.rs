@@ -60,14 +60,18 @@ fn members<Leaf>(tree: &Tree<Leaf>) -> ([&'static str; 2], Vec<(String, &Tree<Le
 /// The body of `encode`. `separator` follows each record.
 pub fn statements(row: &Row, record: &Tree<usize>, omit_nulls: bool, separator: &str) -> TokenStream {
     if omit_nulls {
-        let (value, separator) = (without_nulls(row, record), bytes(separator));
-        return quote!(#value out.raw(#separator););
+        let (record, separator) = (without_nulls(row, record), bytes(separator));
+        return quote!(#record out.raw(#separator););
     }
     let mut skeleton = Skeleton::of(record);
     skeleton.push(separator);
-    let mut texts = skeleton.texts.iter().map(|text| bytes(text));
-    let (first, fields) = (texts.next(), skeleton.leaves.iter().map(|&&column| &row.fields[column]));
-    quote!(out.raw(#first); #(out.json(row.#fields); out.raw(#texts);)*)
+    let last = bytes(&skeleton.texts.pop().unwrap_or_default());
+    let (texts, values) =
+        (skeleton.texts.iter().map(|text| bytes(text)), skeleton.leaves.iter().map(|&&column| &row.places[column]));
+    match row.is_wide() {
+        true => quote!(#(out.json_after(#texts, #values);)* out.raw(#last);),
+        false => quote!(#(out.raw(#texts); out.json(#values);)* out.raw(#last);),
+    }
 }
 
 /// A null is left out of an object. In an array it stays, or the others would move.
@@ -76,8 +80,8 @@ fn without_nulls(row: &Row, tree: &Tree<usize>) -> TokenStream {
     let [open, close] = brackets.map(bytes);
     let members = members.into_iter().map(|(key, member)| match (member, bytes(&key)) {
         (&Tree::Leaf(column), lead) if !key.is_empty() => {
-            let field = &row.fields[column];
-            quote!(out.member(#lead, row.#field);)
+            let value = &row.places[column];
+            quote!(out.member(#lead, #value);)
         }
         (_, lead) => {
             let value = without_nulls(row, member);
@@ -87,8 +91,8 @@ fn without_nulls(row: &Row, tree: &Tree<usize>) -> TokenStream {
     match *tree {
         Tree::Null => quote!(out.raw(b"null");),
         Tree::Leaf(column) => {
-            let field = &row.fields[column];
-            quote!(out.json(row.#field);)
+            let value = &row.places[column];
+            quote!(out.json(#value);)
         }
         _ => quote!(out.open(#open); #(#members)* out.close(#close);),
     }

@@ -1,36 +1,64 @@
 //! The `Row` that a reader and a writer share, and the call that types each of its values.
 
-use std::collections::HashSet;
+use std::mem::discriminant;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
-use super::literal::{text, texts};
+use super::literal::{number, text, texts};
 use crate::plan::{Column, Conversion, Origin, Plan, Reader, Type};
 
-/// Beyond this many columns, a call for each cell builds far sooner than inlined code, and runs about as fast.
+/// Beyond this many columns, inlined code for each is slow to build and outgrows the instruction cache. Columns that
+/// are read alike then share an array in the `Row` and a loop in `decode`, and `encode` makes a call for each.
 const WIDE: usize = 24;
+
+/// How a reader finds a column's cell: a number, and the expression that takes it.
+pub type Lookup = (usize, fn(TokenStream) -> TokenStream);
 
 pub struct Row<'a> {
     plan: &'a Plan,
-    /// The field for each column.
-    pub fields: Vec<Ident>,
+    /// Each field, and the columns that it holds.
+    fields: IndexMap<Ident, Vec<usize>>,
+    /// Where each column's value is in `row`.
+    pub places: Vec<TokenStream>,
     patterns: IndexSet<&'a str>,
 }
 
 impl<'a> Row<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let mut taken = HashSet::from(["zone".to_owned()]);
-        let field = |(at, column): (usize, &Column)| {
-            let name = snake_case(&column.name).filter(|name| taken.insert(name.clone()));
-            format_ident!("{}", name.unwrap_or(format!("column_{at}")))
-        };
-        let sides = plan.columns.iter().flat_map(|column| [&column.read, &column.write].map(|side| (column, side)));
-        let patterns = sides
-            .filter(|(column, _)| column.origin != Origin::Constant(None))
-            .filter_map(|(_, side)| side.pattern.as_deref());
-        Self { plan, fields: plan.columns.iter().enumerate().map(field).collect(), patterns: patterns.collect() }
+        let columns = plan.columns.iter().filter(|column| column.origin != Origin::Constant(None));
+        let patterns =
+            columns.flat_map(|column| [&column.read, &column.write]).filter_map(|side| side.pattern.as_deref());
+        let mut row = Self { plan, fields: IndexMap::new(), places: Vec::new(), patterns: patterns.collect() };
+        let mut alike = IndexSet::new();
+        for (at, column) in plan.columns.iter().enumerate() {
+            let field = if row.shares_field(column) {
+                let way = (discriminant(&column.origin), row.read(column, quote!(), quote!()).to_string());
+                format_ident!("columns_{}", alike.insert_full(way).0)
+            } else {
+                let name = snake_case(&column.name).filter(|name| !row.fields.contains_key(name));
+                name.unwrap_or(format_ident!("column_{at}"))
+            };
+            let members = row.fields.entry(field.clone()).or_default();
+            let member = number(members.len());
+            members.push(at);
+            row.places.push(if row.shares_field(column) { quote!(row.#field[#member]) } else { quote!(row.#field) });
+        }
+        row
+    }
+
+    pub fn is_wide(&self) -> bool {
+        self.plan.columns.len() > WIDE
+    }
+
+    fn shares_field(&self, column: &Column) -> bool {
+        self.is_wide() && !matches!(column.origin, Origin::Constant(_))
+    }
+
+    /// Each field, its first column, and all its columns' numbers.
+    fn fields(&self) -> impl Iterator<Item = (&Ident, &Column, &[usize])> {
+        self.fields.iter().map(|(field, members)| (field, &self.plan.columns[members[0]], &members[..]))
     }
 
     /// `["*"]` for a writer with no columns: a row is as long as its record.
@@ -50,7 +78,7 @@ impl<'a> Row<'a> {
     pub fn encode_items(&self) -> TokenStream {
         let (kind, wide) = (
             self.kind(),
-            (self.fields.len() > WIDE).then(|| {
+            self.is_wide().then(|| {
                 quote!(
                     const WIDE: bool = true;
                 )
@@ -64,11 +92,18 @@ impl<'a> Row<'a> {
             let (name, pattern) = (self.pattern_name(pattern), text(pattern));
             quote!(const #name: Pattern = Pattern::new(#pattern);)
         });
-        let (fields, kind) = (&self.fields, self.kind());
-        let kinds = self.plan.columns.iter().map(|column| value_type(column, quote!('a)));
+        let fields = self.fields().map(|(field, column, members)| {
+            let (kind, count) = (value_type(column, quote!('a)), number(members.len()));
+            if self.shares_field(column) {
+                quote!(#field: [Option<#kind>; #count])
+            } else {
+                quote!(#field: Option<#kind>)
+            }
+        });
+        let kind = self.kind();
         let row = match self.is_all_cells() {
             true => quote!(type #kind = &'a [Option<Text<'a>>];),
-            false => quote!(struct #kind { #(#fields: Option<#kinds>),* }),
+            false => quote!(struct #kind { #(#fields),* }),
         };
         let mut held: Vec<_> = (self.constants())
             .map(|(field, column, _)| {
@@ -116,15 +151,31 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// The expression for a whole row. `cell` gives the reader's cell for a column that is not a constant.
-    pub fn literal(&self, mut cell: impl FnMut(&Column) -> TokenStream) -> TokenStream {
-        let values = self.fields.iter().zip(&self.plan.columns).map(|(field, column)| match column.origin {
-            Origin::Constant(None) => quote!(None),
-            Origin::Constant(Some(_)) => quote!(self.#field),
-            _ => self.read(column, cell(column), quote!(&self.zone)),
-        });
-        let fields = &self.fields;
-        quote!(Row { #(#fields: #values),* })
+    /// The code that gives a whole row. `find` is asked about each column that is not a constant, in order.
+    pub fn literal(&self, mut find: impl FnMut(&Origin) -> Lookup) -> TokenStream {
+        let is_constant = |origin: &Origin| matches!(origin, Origin::Constant(_));
+        let origins = self.plan.columns.iter().map(|column| &column.origin);
+        let lookups: Vec<_> = origins.map(|origin| (!is_constant(origin)).then(|| find(origin))).collect();
+        let (mut values, mut loops) = (Vec::new(), Vec::new());
+        for (field, column, members) in self.fields() {
+            let read = |cell| self.read(column, cell, quote!(&self.zone));
+            let value = match lookups[members[0]] {
+                None if column.origin == Origin::Constant(None) => quote!(None),
+                None => quote!(self.#field),
+                Some((at, cell)) if !self.is_wide() => read(cell(number(at).into_token_stream())),
+                Some((_, cell)) => {
+                    let numbers = members.iter().filter_map(|&member| Some(number(lookups[member]?.0)));
+                    let (value, count) = (read(cell(quote!(at))), number(members.len()));
+                    loops.push(
+                        quote!(for (value, &at) in row.#field.iter_mut().zip(&[#(#numbers),*]) { *value = #value; }),
+                    );
+                    quote!([None; #count])
+                }
+            };
+            values.push(quote!(#field: #value));
+        }
+        let row = quote!(Row { #(#values),* });
+        if loops.is_empty() { row } else { quote!(let mut row = #row; #(#loops)* row) }
     }
 
     fn read(&self, column: &Column, cell: TokenStream, zone: TokenStream) -> TokenStream {
@@ -154,7 +205,7 @@ impl<'a> Row<'a> {
     }
 
     fn constants(&self) -> impl Iterator<Item = (&Ident, &Column, &String)> {
-        self.fields.iter().zip(&self.plan.columns).filter_map(|(field, column)| match &column.origin {
+        self.fields().filter_map(|(field, column, _)| match &column.origin {
             Origin::Constant(value) => Some((field, column, value.as_ref()?)),
             _ => None,
         })
@@ -195,7 +246,7 @@ fn value_type(column: &Column, lifetime: TokenStream) -> TokenStream {
 }
 
 /// `order.totalPrice` gives `order_total_price`; `None` for a name that gives no good field.
-fn snake_case(name: &str) -> Option<String> {
+fn snake_case(name: &str) -> Option<Ident> {
     let mut spaced = String::new();
     for character in name.chars().take(60) {
         if character.is_ascii_uppercase() && spaced.ends_with(|last: char| last.is_ascii_lowercase()) {
@@ -204,6 +255,6 @@ fn snake_case(name: &str) -> Option<String> {
         spaced.push(if character.is_ascii_alphanumeric() { character } else { ' ' });
     }
     let name = spaced.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_");
-    let is_free = syn::parse_str::<Ident>(&name).is_ok() && name != "gen" && !name.starts_with("column_");
-    is_free.then_some(name)
+    let is_taken = matches!(&*name, "gen" | "zone") || name.starts_with("column_") || name.starts_with("columns_");
+    syn::parse_str(&name).ok().filter(|_| !is_taken)
 }

@@ -18,12 +18,12 @@ pub fn style(delimiter: &str, line_end: &str, null: &str, quoting: TokenStream) 
 
 /// The body of `encode`.
 pub fn statements(row: &Row) -> TokenStream {
-    let cells = match &row.fields[..] {
+    let cells = match &row.places[..] {
         [] => quote!(out.cells(self, row);),
-        [field] => quote!(out.only_cell(self, row.#field);),
-        fields => {
-            let numbers = (0..fields.len()).map(number);
-            quote!(#(out.cell(self, #numbers, row.#fields);)*)
+        [value] => quote!(out.only_cell(self, #value);),
+        values => {
+            let numbers = (0..values.len()).map(number);
+            quote!(#(out.cell(self, #numbers, #values);)*)
         }
     };
     quote!(#cells out.end_line(self);)

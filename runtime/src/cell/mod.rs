@@ -50,8 +50,8 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            |_, _, text| Some(Some(text)),
-            |_, unusual| Some(unusual.cell),
+            |_, text| Some(Some(text)),
+            |unusual| Some(unusual.cell),
         )
         .map(Text)
     }
@@ -61,8 +61,8 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            |_, level, text| canonical::is_long(level, text).then_some(text.unless_empty()),
-            |cell, unusual| unusual.long(&cell.rules().separators),
+            |level, text| canonical::is_long(level, text).then_some(text.unless_empty()),
+            |unusual| unusual.long(&self.rules().separators),
         )
         .map(Long)
     }
@@ -72,10 +72,8 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            |cell, level, text| {
-                quick::double(level, text, cell.rules().separators, cell.scratch()).map(Span::unless_empty)
-            },
-            |cell, unusual| unusual.double(&cell.rules().separators),
+            |level, text| quick::double(level, text, self.rules().separators, self.scratch()).map(Span::unless_empty),
+            |unusual| unusual.double(&self.rules().separators),
         )
         .map(Double)
     }
@@ -85,14 +83,14 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            |_, _, text| canonical::boolean(text).map(Some),
-            |_, unusual| unusual.boolean(),
+            |_, text| canonical::boolean(text).map(Some),
+            |unusual| unusual.boolean(),
         )
     }
 
     #[inline(always)]
     fn number_as_boolean(self) -> Option<bool> {
-        read(self, |_, _, _| None, |cell, unusual| unusual.number_as_boolean(&cell.rules().separators))
+        read(self, |_, _| None, |unusual| unusual.number_as_boolean(&self.rules().separators))
     }
 
     #[inline(always)]
@@ -100,8 +98,8 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            move |cell, level, text| quick::date(level, text, format, cell.scratch()).map(Some),
-            move |_, unusual| unusual.date(format),
+            |level, text| quick::date(level, text, format, self.scratch()).map(Some),
+            |unusual| unusual.date(format),
         )
         .map(Date)
     }
@@ -112,64 +110,48 @@ pub trait Cell<'a>: Copy {
         read(
             self,
             #[inline(always)]
-            move |cell, level, text| {
+            |level, text| {
                 let shape = write.shape.as_ref()?;
-                quick::reshape(quick::date(level, text, format, cell.scratch())?, shape, cell.scratch()).map(Some)
+                quick::reshape(quick::date(level, text, format, self.scratch())?, shape, self.scratch()).map(Some)
             },
-            move |_, unusual| unusual.date_as_text(format, write, zone),
+            |unusual| unusual.date_as_text(format, write, zone),
         )
         .map(Text)
     }
 
     #[inline(always)]
     fn date_as_epoch(self, format: Option<&Pattern>, zone: &Zone) -> Option<Long<'a>> {
-        read(self, |_, _, _| None, move |_, unusual| unusual.date_as_epoch(format, zone)).map(Long)
+        read(self, |_, _| None, |unusual| unusual.date_as_epoch(format, zone)).map(Long)
     }
 
     #[inline(always)]
     fn epoch_as_date(self, zone: &Zone) -> Option<Date<'a>> {
-        read(self, |_, _, _| None, move |cell, unusual| unusual.epoch_as_date(&cell.rules().separators, None, zone))
-            .map(Date)
+        read(self, |_, _| None, |unusual| unusual.epoch_as_date(&self.rules().separators, None, zone)).map(Date)
     }
 
     /// Epoch milliseconds, as a date in the writer's `format`.
     #[inline(always)]
     fn epoch_as_text(self, write: &Pattern, zone: &Zone) -> Option<Text<'a>> {
-        read(
-            self,
-            |_, _, _| None,
-            move |cell, unusual| unusual.epoch_as_date(&cell.rules().separators, Some(write), zone),
-        )
-        .map(Text)
+        read(self, |_, _| None, |unusual| unusual.epoch_as_date(&self.rules().separators, Some(write), zone)).map(Text)
     }
 }
 
 /// Tries the `quick` way, which gives `None` when it cannot tell, and else the `general` one.
-///
-/// Both are handed the cell rather than capture it, so that an outlined call passes it in registers.
 #[inline(always)]
 fn read<'a, C: Cell<'a>, T>(
     cell: C,
-    quick: impl FnOnce(C, C::Level, Span<'a>) -> Option<Option<T>>,
-    general: impl FnOnce(C, Unusual<'a>) -> Option<T>,
+    quick: impl FnOnce(C::Level, Span<'a>) -> Option<Option<T>>,
+    general: impl FnOnce(Unusual<'a>) -> Option<T>,
 ) -> Option<T> {
-    let general =
-        move |cell: C, text| general(cell, Unusual { cell: text, column: cell.column(), scratch: cell.scratch() });
-    let Some(level) = cell.level() else { return general(cell, not_null(cell)?) };
-    level.step(
-        #[inline(always)]
-        move || {
-            let text = not_null(cell)?;
-            match quick(cell, level, text) {
-                Some(value) => value,
-                None if text.is_empty() => None,
-                None => {
-                    std::hint::cold_path();
-                    general(cell, text)
-                }
-            }
-        },
-    )
+    let text = not_null(cell)?;
+    if let Some(level) = cell.level() {
+        match quick(level, text) {
+            Some(value) => return value,
+            None if text.is_empty() => return None,
+            None => std::hint::cold_path(),
+        }
+    }
+    general(Unusual { cell: text, column: cell.column(), scratch: cell.scratch() })
 }
 
 #[inline(always)]

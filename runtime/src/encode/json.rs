@@ -28,6 +28,13 @@ impl<L: Level> Out<'_, L> {
         );
     }
 
+    /// The same after some `text`, in a single call from a wide row.
+    #[inline(never)]
+    pub fn json_after<const N: usize>(&mut self, text: &[u8; N], value: Option<impl ToJson>) {
+        self.raw(text);
+        self.json(value);
+    }
+
     /// For `omitNulls`, where commas depend on the row: writes `"key":value` unless the value is null.
     #[inline(always)]
     pub fn member<const N: usize>(&mut self, key: &[u8; N], value: Option<impl ToJson>) {
