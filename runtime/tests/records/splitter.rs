@@ -67,14 +67,16 @@ impl Author<'_> {
 /// Stands for bytes that are invalid in the file's encoding.
 const BAD: &str = "\u{7}";
 
+type Encoder = fn(&str) -> Vec<u8>;
+
 fn any_file(rng: &mut Rng, dialect: Dialect, len: usize) -> Vec<u8> {
     let (slip_rate, longest) = (pick(rng, &[2, 10, 100, u32::MAX]), 3 + len / 20);
     let text = Author { rng, dialect, slip_rate, longest }.text(len);
-    let (bom, bad, encode): (&[u8], &[u8], &dyn Fn(&str) -> Vec<u8>) = match rng.u8(..10) {
-        0 => (b"\xef\xbb\xbf", b"\xe4\xb8", &|text| text.into()),
-        1 => (b"\xff\xfe", b"\x00\xd8", &|text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-        _ if dialect.encoding == UTF_8 => (b"", b"\xff", &|text| text.into()),
-        _ => (b"", pick(rng, &[b"\x81", b"\x81\x30", b"\xff"]), &|text| encoding_rs::GB18030.encode(text).0.into()),
+    let (bom, bad, encode): (&[u8], &[u8], Encoder) = match rng.u8(..10) {
+        0 => (b"\xef\xbb\xbf", b"\xe4\xb8", |text| text.into()),
+        1 => (b"\xff\xfe", b"\x00\xd8", |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        _ if dialect.encoding == UTF_8 => (b"", b"\xff", |text| text.into()),
+        _ => (b"", pick(rng, &[b"\x81", b"\x81\x30", b"\xff"]), |text| encoding_rs::GB18030.encode(text).0.into()),
     };
     [bom, &text.split(BAD).map(encode).collect::<Vec<_>>().join(bad)].concat()
 }
