@@ -67,8 +67,8 @@ fn run(seed: u64, totals: &Totals) {
     let lanes = rng.choice([1, 1, 2, 4, 8]).unwrap();
     accept_badly(&rig, (WORK * lanes / count.div_ceil(batch)).min(TIMEOUT / 2), refuses, &mut rng);
 
-    // The limit is exact, so a reject that is counted twice fails the job.
-    let (errors, timeout) = (input.bad.len(), TIMEOUT.as_secs_f64());
+    // The limit is exact, so a reject that is counted twice fails the job. At 0, no batch would be halved.
+    let (errors, timeout) = (input.bad.len().max(1), TIMEOUT.as_secs_f64());
     let flags = format!("--state state batch={batch} errors={errors} attempts=1000 timeout={timeout}");
     let mut batches = Vec::new();
     for kills_left in (0..=rng.u8(1..5)).rev() {
