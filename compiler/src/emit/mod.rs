@@ -21,9 +21,6 @@ use self::literal::{Fields, texts};
 use self::row::Row;
 use crate::plan::Plan;
 
-/// The settings under which rustfmt leaves this code as it is printed.
-pub const RUSTFMT_TOML: &str = "max_width = 89\nuse_small_heuristics = \"Max\"\nstruct_lit_width = 34\n";
-
 pub fn main_rs(name: &str, plan: &Plan) -> String {
     let row = Row::new(plan);
     let (reader, writer) = (reader::emit(plan, &row), writer::emit(plan, &row));

@@ -6,6 +6,7 @@ pub(crate) mod files;
 mod kit;
 mod name;
 mod progress;
+mod rustfmt;
 mod toolchain;
 mod workspace;
 

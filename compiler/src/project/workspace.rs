@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::files::{self, Access, Files, cannot, is_ours, marked};
-use super::{Program, kit};
-use crate::{Result, emit};
+use super::{Program, kit, rustfmt};
+use crate::Result;
 
 const MEMBERS: &str = "generated/*";
 
@@ -59,8 +59,8 @@ impl Program {
         };
         Files::from([
             marked("Cargo.toml", &manifest),
-            marked("src/main.rs", &self.main_rs),
-            marked("rustfmt.toml", emit::RUSTFMT_TOML),
+            marked("src/main.rs", &rustfmt::format(&self.main_rs)),
+            marked("rustfmt.toml", rustfmt::CONFIG),
             marked("Dockerfile", &dockerfile(name)),
         ])
     }

@@ -20,7 +20,6 @@ fn run(rig: &Rig, name: &str, flags: &str) -> Outcome {
 }
 
 #[test]
-#[ignore = "generated/ holds no crates yet"]
 fn the_generated_crates_are_current() {
     let names = |folder, keep: fn(&PathBuf) -> bool| {
         let paths = root(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(keep);
