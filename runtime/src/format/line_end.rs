@@ -68,6 +68,8 @@ impl LineEnd {
 fn count_crlf(text: &[u8]) -> usize {
     // Sums of bytes over short runs are what the compiler turns into vector code.
     let runs = text.chunks(128).zip(text[1..].chunks(128));
-    let pairs = |(run, next): (&[u8], &[u8])| run.iter().zip(next).map(|(&a, &b)| u8::from((a == b'\r') & (b == b'\n'))).sum::<u8>();
+    let pairs = |(run, next): (&[u8], &[u8])| {
+        run.iter().zip(next).map(|(&a, &b)| u8::from((a == b'\r') & (b == b'\n'))).sum::<u8>()
+    };
     runs.map(pairs).map(usize::from).sum()
 }

@@ -198,7 +198,8 @@ impl Ledger {
         let saver = &mut *lock(saver);
         let mut books = lock(&self.books);
         let (point, frontier) = (books.flying.values().next().copied().unwrap_or(books.frontier), books.frontier);
-        let horizon = horizon(frontier.record, frontier.record - std::mem::replace(&mut saver.frontier, frontier.record));
+        let horizon =
+            horizon(frontier.record, frontier.record - std::mem::replace(&mut saver.frontier, frontier.record));
         books.horizon = books.horizon.min(horizon);
         saver.state.progress = books.progress.snapshot(point, frontier, horizon);
         saver.state.completion = completion;

@@ -30,7 +30,12 @@ pub struct Anchor {
 
 impl Point {
     pub fn at(anchor: Anchor) -> Self {
-        Self { record: anchor.record, anchor: Some(anchor), checksum: (!anchor.versions.validated).then_some(0), output_bytes: 0 }
+        Self {
+            record: anchor.record,
+            anchor: Some(anchor),
+            checksum: (!anchor.versions.validated).then_some(0),
+            output_bytes: 0,
+        }
     }
 
     /// Moves past some records.

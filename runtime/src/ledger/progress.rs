@@ -43,7 +43,9 @@ impl Progress {
         let exceeds = |size: Option<(&u64, &u64)>| size.is_some_and(|(_, &most)| count > most);
         if self.settled.range(..=span.start).next_back().is_some_and(|(_, &end)| end >= span.end) {
             Course::Pass
-        } else if count > 1 && self.splits.contains(&(span.start, span.end)) || exceeds(self.sizes.range(..=batch).next_back()) {
+        } else if count > 1 && self.splits.contains(&(span.start, span.end))
+            || exceeds(self.sizes.range(..=batch).next_back())
+        {
             Course::Halve
         } else if is_new && exceeds(self.sizes.last_key_value()) {
             Course::Split

@@ -102,7 +102,17 @@ pub struct Rejects {
 
 impl Rejects {
     pub fn new(path: Option<PathBuf>, run: String, masker: Masker) -> Self {
-        Self { path, file: None, pending: Vec::new(), unsynced: false, run, masker, count: 0, logged: BTreeMap::new(), samples: Vec::new() }
+        Self {
+            path,
+            file: None,
+            pending: Vec::new(),
+            unsynced: false,
+            run,
+            masker,
+            count: 0,
+            logged: BTreeMap::new(),
+            samples: Vec::new(),
+        }
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -121,7 +131,9 @@ impl Rejects {
             // A file shorter than it was has been moved away and begun again.
             file.seek(SeekFrom::Start(if from <= file.metadata()?.len() { from } else { 0 }))?;
             for line in BufReader::new(file).split(b'\n') {
-                if let Some(logged) = serde_json::from_slice::<Logged>(&line?).ok().filter(|logged| logged.run == self.run) {
+                if let Some(logged) =
+                    serde_json::from_slice::<Logged>(&line?).ok().filter(|logged| logged.run == self.run)
+                {
                     // A later one counts when it comes again: it may have been mended since.
                     if logged.record < record {
                         self.count += 1;
@@ -151,7 +163,8 @@ impl Rejects {
         if self.path.is_some() {
             let Reject { source, place: Place { offset, line }, record, column, .. } = *reject;
             let reason = self.masker.mask(&format!("{}: {}", reject.place, reject.reason));
-            let entry = Line { source, line, offset, column, reason, raw: readable(reject.raw), run: &self.run, record };
+            let entry =
+                Line { source, line, offset, column, reason, raw: readable(reject.raw), run: &self.run, record };
             serde_json::to_writer(&mut self.pending, &entry).map_err(io::Error::from)?;
             self.pending.push(b'\n');
         }
@@ -178,7 +191,8 @@ impl Rejects {
             file.write_all(&self.pending).inspect_err(|_| _ = file.set_len(before))?;
             io::Result::Ok(file)
         };
-        let file = write().map_err(|error| Error::failed(format!("cannot write the rejects file {}: {error}", path.display())))?;
+        let file = write()
+            .map_err(|error| Error::failed(format!("cannot write the rejects file {}: {error}", path.display())))?;
         (self.file, self.unsynced) = (Some(file), true);
         self.pending.clear();
         Ok(())
@@ -201,6 +215,8 @@ fn open(path: &Path) -> io::Result<File> {
 fn readable(raw: &[u8]) -> Cow<'_, str> {
     match std::str::from_utf8(raw) {
         Ok(text) => text.into(),
-        Err(_) => raw.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect(),
+        Err(_) => {
+            raw.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+        }
     }
 }

@@ -78,10 +78,13 @@ impl StateFile {
 }
 
 fn parse(bytes: &[u8]) -> Result<State, String> {
-    let not_ours = |error| format!("it is damaged, or not a state file ({error}); name another, or remove it to start afresh");
+    let not_ours =
+        |error| format!("it is damaged, or not a state file ({error}); name another, or remove it to start afresh");
     let value: serde_json::Value = serde_json::from_slice(bytes).map_err(not_ours)?;
     match value["jobcState"].as_u64() {
-        Some(format) if format > FORMAT.into() => Err(format!("it has format {format}, from a later jobc; build the job with that one")),
+        Some(format) if format > FORMAT.into() => {
+            Err(format!("it has format {format}, from a later jobc; build the job with that one"))
+        }
         _ => serde_json::from_value(value).map_err(not_ours),
     }
 }

@@ -79,7 +79,8 @@ impl Pipeline {
                 chunk.convert(file);
             }
             let waiting = |turn: &mut Turn| turn.next != number && !turn.ended;
-            let mut turn = self.turn_passed.wait_while(lock(&self.turn), waiting).unwrap_or_else(PoisonError::into_inner);
+            let mut turn =
+                self.turn_passed.wait_while(lock(&self.turn), waiting).unwrap_or_else(PoisonError::into_inner);
             let Turn { order: Some(order), ended: false, .. } = &mut *turn else { return };
             let goes_on = filled.and_then(|file| file.map_or(Ok(false), |file| order.accept(&file, &mut chunk)));
             turn.next += 1;

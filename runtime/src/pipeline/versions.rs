@@ -59,7 +59,11 @@ pub fn source_version(source: &mut dyn Source) -> Result<String> {
 pub fn check_pin(pinned: &str, layout: Layout, index: usize, part: &Part) -> Result<()> {
     let Layout::Files(files) = layout else { return Ok(()) };
     let bare = |version: &str| version.trim_start_matches("W/").trim_matches('"').to_owned();
-    let expected = if files == 1 { Some(pinned) } else { pinned.split('.').nth(index).filter(|_| pinned.split('.').count() == files) };
+    let expected = if files == 1 {
+        Some(pinned)
+    } else {
+        pinned.split('.').nth(index).filter(|_| pinned.split('.').count() == files)
+    };
     match label(part, files) {
         found if expected.map(bare) == Some(bare(&found)) => Ok(()),
         found => Err(Error::failed(format!(

@@ -38,7 +38,9 @@ impl Flags {
             dry_run,
             skip: found.remove_one("skip").unwrap_or(0),
             limit: found.remove_one("limit"),
-            rejects: found.remove_one("rejects").or_else(|| (!dry_run).then(|| format!("{}.rejects.jsonl", job.name).into())),
+            rejects: found
+                .remove_one("rejects")
+                .or_else(|| (!dry_run).then(|| format!("{}.rejects.jsonl", job.name).into())),
             report: found.remove_one("report"),
             state: found.remove_one("state").filter(|_| !dry_run),
             shard: found.remove_one("shard").unwrap_or(Shard::WHOLE),
@@ -50,15 +52,22 @@ impl Flags {
     }
 
     pub fn inputs(&self) -> Result<Inputs> {
-        Ok(Inputs { assignments: parse_assignments(&self.parameters)?, env_file: self.env_file.clone(), datasources: self.datasources.clone() })
+        Ok(Inputs {
+            assignments: parse_assignments(&self.parameters)?,
+            env_file: self.env_file.clone(),
+            datasources: self.datasources.clone(),
+        })
     }
 }
 
 fn command(job: &Job) -> Command {
-    let option = |name: &'static str, value: &'static str, help: &'static str| Arg::new(name).long(name).value_name(value).help(help);
+    let option = |name: &'static str, value: &'static str, help: &'static str| {
+        Arg::new(name).long(name).value_name(value).help(help)
+    };
     let file = |name, help| option(name, "FILE", help).value_parser(value_parser!(PathBuf));
     let count = |name, help| option(name, "N", help).value_parser(value_parser!(u64));
-    let switch = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help).action(ArgAction::SetTrue);
+    let switch =
+        |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help).action(ArgAction::SetTrue);
     Command::new(job.name)
         .version(&*format!("(jobc {})", job.compiler).leak())
         .about(format!("Runs the sync job `{}`.", job.name))
@@ -106,7 +115,8 @@ fn after_help(job: &Job) -> String {
 }
 
 fn shard(text: &str) -> Result<Shard, &'static str> {
-    let parsed = text.split_once('/').and_then(|(index, count)| Some((index.parse::<u32>().ok()?, count.parse::<u32>().ok()?)));
+    let parsed =
+        text.split_once('/').and_then(|(index, count)| Some((index.parse::<u32>().ok()?, count.parse::<u32>().ok()?)));
     match parsed {
         Some((index, count)) if index < count => Ok(Shard { index: index.into(), count: count.into() }),
         _ => Err("expected I/N with I from 0 to N - 1, such as 0/4"),

@@ -67,7 +67,8 @@ impl Job {
         let (format, constants) = (format(&setup)?, setup.into_constants());
 
         let halt = Halt::default();
-        let mut context = Context { params, tally: report.tally.clone(), concurrent: limits.concurrent, shard: flags.shard };
+        let mut context =
+            Context { params, tally: report.tally.clone(), concurrent: limits.concurrent, shard: flags.shard };
         let destination = self.writer.prepare(&context, &halt)?;
         let counts_records = flags.skip > 0 || flags.limit.is_some();
         if counts_records {
@@ -76,7 +77,9 @@ impl Job {
         let mut source = self.reader.prepare(&context)?;
         if flags.print_source_version {
             report.is_wanted = false;
-            return Ok(writeln!(io::stdout(), "{}", pipeline::source_version(&mut *source)?).map(|()| Cause::InputEnded)?);
+            return Ok(
+                writeln!(io::stdout(), "{}", pipeline::source_version(&mut *source)?).map(|()| Cause::InputEnded)?
+            );
         }
         let share = Share::new(flags.shard, source.layout(), counts_records)?;
         report.warn_of_unused(flags, &context.params);
@@ -88,7 +91,8 @@ impl Job {
             let indexes = share.indexes().take_while(|&index| done.last_part.is_none_or(|last| index <= last));
             Ok(Versions::survey(&mut *self.reader.prepare(&context)?, indexes)? == done.versions)
         };
-        let Some(ledger) = resume::ledger(flags, &context, identity, limits.errors, &*destination, is_unchanged)? else {
+        let Some(ledger) = resume::ledger(flags, &context, identity, limits.errors, &*destination, is_unchanged)?
+        else {
             report.was_done_already = true;
             return Ok(Cause::InputEnded);
         };
@@ -100,7 +104,8 @@ impl Job {
         let (output_encoding, prints) = (destination.encoding(), flags.dry_run || destination.prints());
         let sink = if flags.dry_run { destination.rehearse(ledger.clone()) } else { destination.open(ledger.clone()) }?;
         let pinned = flags.source_version.clone();
-        let reading = Reading { format, compression: self.compression, output_encoding, share, pinned, throttle: limits.bytes };
+        let reading =
+            Reading { format, compression: self.compression, output_encoding, share, pinned, throttle: limits.bytes };
         let feed = Feed::new(source, reading, &ledger);
         let selection = Selection { skip: flags.skip, limit: flags.limit, turns: Shard::WHOLE };
         let order = Order::new(sink, selection, ledger.clone(), limits.records, halt.stop.clone());
@@ -113,7 +118,9 @@ impl Job {
         monitor.stop();
         let closed = ledger.close(finished.as_ref().ok().copied().flatten());
         match (halt.cause(), closed) {
-            (Cause::Failed(error), Err(also)) if also.message != error.message => Err(Error::failed(format!("{error}\n{also}"))),
+            (Cause::Failed(error), Err(also)) if also.message != error.message => {
+                Err(Error::failed(format!("{error}\n{also}")))
+            }
             (Cause::Failed(error), _) => Err(error),
             (cause, closed) => finished.and(closed).map(|()| cause),
         }

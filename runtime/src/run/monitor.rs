@@ -83,7 +83,11 @@ impl Display {
         let (written, rejected) = (tally.written.get(), tally.rejected.get());
         let parts = [
             share.map(|share| format!("{:.0}%", (100.0 * share).floor())),
-            Some(if written > 0 { format!("{} written", HumanCount(written)) } else { format!("{} read", HumanCount(tally.read.get())) }),
+            Some(if written > 0 {
+                format!("{} written", HumanCount(written))
+            } else {
+                format!("{} read", HumanCount(tally.read.get()))
+            }),
             Some(format!("{}/s", DecimalBytes((tally.bytes.get() as f64 / seconds) as u64))),
             share.filter(|&share| share > 0.0).map(time_left),
             (rejected > 0).then(|| format!("{} rejected", HumanCount(rejected))),

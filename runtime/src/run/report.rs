@@ -70,14 +70,22 @@ impl Report {
     /// Finds out now, not after the work. Emptying the file also keeps an earlier run's `ok` from outliving a crash.
     pub fn check_writable(&self, flags: &Flags) -> Result<()> {
         let Some(path) = &flags.report else { return Ok(()) };
-        let checked = if path.exists() && !path.is_file() { Ok(()) } else { fs::write(path, "").and_then(|()| if path.is_symlink() { Ok(()) } else { fs::remove_file(path) }) };
+        let checked = if path.exists() && !path.is_file() {
+            Ok(())
+        } else {
+            fs::write(path, "").and_then(|()| if path.is_symlink() { Ok(()) } else { fs::remove_file(path) })
+        };
         checked.map_err(|error| Error::usage(format!("cannot write the report {}: {error}", path.display())))
     }
 
     pub fn publish(self, job: &Job, flags: &Flags, cause: Cause) -> ExitCode {
         let (status, mut code, error) = match &cause {
             Cause::InputEnded => ("ok", 0, None),
-            Cause::Failed(error) => ("failed", if error.kind == ErrorKind::Usage && self.ledger.is_none() { 2 } else { 1 }, Some(error.message.clone())),
+            Cause::Failed(error) => (
+                "failed",
+                if error.kind == ErrorKind::Usage && self.ledger.is_none() { 2 } else { 1 },
+                Some(error.message.clone()),
+            ),
             Cause::Signal(signal) => ("interrupted", 128 + *signal as u8, Some(format!("stopped by signal {signal}"))),
         };
         let error = error.map(|message| self.masker.mask(&message));
@@ -113,7 +121,8 @@ impl Report {
             (tally.maybe_duplicated.get(), "maybe duplicated"),
             (self.resumed_at(), "done earlier"),
         ];
-        let counts: String = counts.iter().filter(|count| count.0 > 0).map(|&(n, what)| format!(", {} {what}", HumanCount(n))).collect();
+        let counts: String =
+            counts.iter().filter(|count| count.0 > 0).map(|&(n, what)| format!(", {} {what}", HumanCount(n))).collect();
         let mut lines = vec![format!(
             "{}: {status}. {} read, {} {}{counts}. {} in {seconds:.2} s ({}/s).",
             job.name,
@@ -171,13 +180,19 @@ fn way_on(flags: &Flags, ledger: &Ledger) -> String {
     if flags.state.is_some() {
         format!("The first {} records are safely done. Run the same command to go on from there.", HumanCount(done))
     } else if done > flags.skip && flags.shard.count == 1 {
-        let limit = flags.limit.map(|limit| format!(" --limit {}", limit.saturating_sub(done - flags.skip))).unwrap_or_default();
+        let limit = flags
+            .limit
+            .map(|limit| format!(" --limit {}", limit.saturating_sub(done - flags.skip)))
+            .unwrap_or_default();
         format!(
             "The first {} records are safely done. To go on from there, run it with --skip {done}{limit}; \
              --state FILE would keep track by itself.",
             HumanCount(done)
         )
     } else {
-        format!("{} records are safely done. Run it again to start over; with --state FILE it would go on instead.", HumanCount(written))
+        format!(
+            "{} records are safely done. Run it again to start over; with --state FILE it would go on instead.",
+            HumanCount(written)
+        )
     }
 }

@@ -53,7 +53,10 @@ pub fn ledger(
 fn run_name(flags: &Flags) -> Result<String> {
     let id = match &flags.run_id {
         Some(id) => id.clone(),
-        None => format!("{:016x}", u64::from_le_bytes(generate(&SystemRandom::new()).map_err(|_| Error::internal())?.expose())),
+        None => format!(
+            "{:016x}",
+            u64::from_le_bytes(generate(&SystemRandom::new()).map_err(|_| Error::internal())?.expose())
+        ),
     };
     let Shard { index, count } = flags.shard;
     Ok(if count == 1 { id } else { format!("{id}/{index}/{count}") })

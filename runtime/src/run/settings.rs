@@ -28,8 +28,14 @@ pub(super) struct Limits {
 }
 
 impl Settings {
-    pub const DEFAULT: Self =
-        Self { error_records: "", error_percentage: "", concurrent: "", throttle: "", mbps: "", records_per_second: "" };
+    pub const DEFAULT: Self = Self {
+        error_records: "",
+        error_percentage: "",
+        concurrent: "",
+        throttle: "",
+        mbps: "",
+        records_per_second: "",
+    };
 
     pub(super) fn resolve(&self, params: &Params, shard: Shard) -> Result<Limits> {
         let percentage = params.number("errorLimit.percentage", self.error_percentage)?;

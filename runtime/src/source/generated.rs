@@ -34,7 +34,12 @@ impl Reader for Generated {
     fn prepare(&self, context: &Context) -> Result<Box<dyn Source>> {
         let count: u64 = context.params.number("sliceRecordCount", self.count)?.unwrap_or_default();
         let slices = context.params.number("speed.concurrent", self.concurrent)?.map_or(1, NonZeroU64::get);
-        Ok(Box::new(Lines { left: count.saturating_mul(slices), random: self.random, rng: Rng::new(), ready: Vec::new() }))
+        Ok(Box::new(Lines {
+            left: count.saturating_mul(slices),
+            random: self.random,
+            rng: Rng::new(),
+            ready: Vec::new(),
+        }))
     }
 }
 
@@ -89,8 +94,12 @@ impl Random {
                 let share = rng.f64();
                 write!(out, "{:?}", (low * (1.0 - share) + high * share).clamp(low, high))
             }
-            Self::Text(low, high) => (0..rng.usize(low..=high)).try_for_each(|_| out.write_all(&[rng.alphanumeric() as u8])),
-            Self::Boolean(falses, trues) => write!(out, "{}", rng.u64(..u64::from(falses) + u64::from(trues)) >= falses.into()),
+            Self::Text(low, high) => {
+                (0..rng.usize(low..=high)).try_for_each(|_| out.write_all(&[rng.alphanumeric() as u8]))
+            }
+            Self::Boolean(falses, trues) => {
+                write!(out, "{}", rng.u64(..u64::from(falses) + u64::from(trues)) >= falses.into())
+            }
             Self::Date(low, high) => {
                 let since = jiff::SignedDuration::from_secs(rng.i64(low..=high));
                 write!(out, "{}", jiff::civil::date(1970, 1, 1).at(0, 0, 0, 0).saturating_add(since))

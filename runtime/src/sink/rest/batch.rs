@@ -19,7 +19,9 @@ pub struct Envelope {
 impl Envelope {
     /// How many bytes of records fit in a body of `bytes`.
     pub fn room_within(&self, bytes: usize) -> usize {
-        bytes.saturating_add(usize::from(!self.keeps_last_separator)).saturating_sub(self.before.len() + self.after.len())
+        bytes
+            .saturating_add(usize::from(!self.keeps_last_separator))
+            .saturating_sub(self.before.len() + self.after.len())
     }
 
     /// Ends a body that holds `before` and some records.
@@ -51,7 +53,8 @@ impl Draft {
         }
         self.origins.add(records, count);
         let (from, to) = (records.converted.start_of(records.range.start), self.body.len());
-        self.ends.extend(records.converted.marks[records.range.start..][..count].iter().map(|mark| mark.end - from + to));
+        self.ends
+            .extend(records.converted.marks[records.range.start..][..count].iter().map(|mark| mark.end - from + to));
         self.body.extend_from_slice(records.take(count));
         self.end = *records.point;
     }

@@ -25,7 +25,8 @@ impl Rehearsal {
     }
 
     fn print(&mut self, last_records: &[u8]) -> Result<()> {
-        let (held, last) = if last_records.is_empty() { (&[][..], &self.held[..]) } else { (&self.held[..], last_records) };
+        let (held, last) =
+            if last_records.is_empty() { (&[][..], &self.held[..]) } else { (&self.held[..], last_records) };
         if let [last @ .., _separator] = last {
             for piece in [self.envelope.before.as_bytes(), held, last, self.envelope.after.as_bytes(), b"\n"] {
                 self.out.write(piece)?;

@@ -23,7 +23,11 @@ impl Wanted {
             Piece::Text(text) => params.text(text),
             Piece::Placeholder(name) => params.text(&format!("${{{name}}}")).map(|value| Pattern::escape(&value)),
         };
-        let glob = if pieces(template).count() == 1 { literal.clone() } else { pieces(template).map(piece).collect::<Result<_>>()? };
+        let glob = if pieces(template).count() == 1 {
+            literal.clone()
+        } else {
+            pieces(template).map(piece).collect::<Result<_>>()?
+        };
         Ok(Self { literal: literal.into(), glob })
     }
 }
@@ -75,7 +79,8 @@ fn expand(glob: &str) -> Result<Vec<PathBuf>> {
 }
 
 fn children(folder: &Path, glob: &str) -> Result<Vec<PathBuf>> {
-    let pattern = Pattern::new(glob).map_err(|error| Error::usage(format!("{glob:?} in the reader's `path`: {}", error.msg)))?;
+    let pattern =
+        Pattern::new(glob).map_err(|error| Error::usage(format!("{glob:?} in the reader's `path`: {}", error.msg)))?;
     let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
     let (listed, mut found) = (Path::new(".").join(folder), Vec::new());
     if listed.is_dir() {

@@ -18,7 +18,8 @@ pub struct LocalFiles {
 
 impl Reader for LocalFiles {
     fn prepare(&self, context: &Context) -> Result<Box<dyn Source>> {
-        let wanted = self.paths.iter().map(|path| find::Wanted::new(path, &context.params)).collect::<Result<Vec<_>>>()?;
+        let wanted =
+            self.paths.iter().map(|path| find::Wanted::new(path, &context.params)).collect::<Result<Vec<_>>>()?;
         Ok(Box::new(Found { identity: format!("{wanted:?}"), paths: find::files(&wanted)? }))
     }
 }
@@ -70,7 +71,9 @@ impl Read for Local {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         let read = self.file.read(into).map_err(|error| cannot_read(&self.path, error))?;
         if self.version.is_some() && version(&self.file.metadata()?) != self.version {
-            return Err(cannot_read(&self.path, "it changed while it was being read; run the job once it is complete").into());
+            return Err(
+                cannot_read(&self.path, "it changed while it was being read; run the job once it is complete").into()
+            );
         }
         Ok(read)
     }
