@@ -18,6 +18,7 @@ struct Node {
     indexes: IndexMap<usize, Node>,
 }
 
+/// `files` is `None` for the restapi reader.
 pub fn decode(row: &Row, records: TokenStream, missing: DirtyData, files: Option<&FileReader>) -> TokenStream {
     let (mut root, mut paths) = (Node::default(), Vec::new());
     let literal = row.literal(|origin| {
@@ -40,6 +41,11 @@ pub fn decode(row: &Row, records: TokenStream, missing: DirtyData, files: Option
             const MISSING_IS_NULL: bool = true;
         )
     });
+    let is_answer = files.is_none().then(|| {
+        quote!(
+            const IS_ANSWER: bool = true;
+        )
+    });
     let encoding = files
         .and_then(|files| encoding(files.encoding))
         .map(|it| quote!(const ENCODING: &encoding_rs::Encoding = #it;));
@@ -49,6 +55,7 @@ pub fn decode(row: &Row, records: TokenStream, missing: DirtyData, files: Option
             const RECORDS: Records = #records;
             const PATHS: &[&str] = #names;
             #missing
+            #is_answer
             #encoding
             #rules
 

@@ -46,6 +46,7 @@ impl DecodeJson for Codec {
     const RECORDS: Records = Records::Each(&[Segment::Key("data"), Segment::Key("items")]);
     const PATHS: &[&str] = &["id", "name", "address.city", "phones[0]"];
     const MISSING_IS_NULL: bool = true;
+    const IS_ANSWER: bool = true;
 
     #[inline(always)]
     fn decode<'a>(&'a self, json: &mut Parser<'a, Self, impl Level>) -> Row<'a> {

@@ -41,6 +41,7 @@ fn a_record_with_no_end() {
     let (jsonl, json) = (Job::new(local().reading("jsonl"), rest()), Job::new(local().reading("json"), print()));
     let cases = [
         (&csv, "", "x", "line 1"),
+        (&csv, "1,a\n", "a,", "line 2"),
         (&csv, "1,a\n2,\"", "more\n", "line 2"),
         (&jsonl, r#"{"text": ""#, "x", "line 1"),
         (&json, r#"[{"more": ["#, "1,", "line 1"),
@@ -56,6 +57,15 @@ fn a_record_just_within_the_limit() {
     let input = format!("1,a\n2,{}\n3,c\n", "x".repeat((64 << 20) - 2));
     rig.write("stdin", &input);
     assert!(rig.start(&mut rig.prepare(capped(&job.binary, CAP), &job, "")).wait().ok().stdout == input);
+}
+
+#[test]
+fn a_row_of_too_many_cells_unless_they_are_empty() {
+    let (rig, job) = (Rig::default(), Job::new(stdin(), print()));
+    rig.write("stdin", "a,".repeat(10_000) + "b\n");
+    rig.run(&job, "errors=0").fails(1, "10,000 columns");
+    rig.write("stdin", format!("a{}\n", ",".repeat(16_383)));
+    assert_eq!(rig.run(&job, "errors=0").ok().stdout, format!("a{}\n", ",".repeat(9_999)));
 }
 
 #[test]

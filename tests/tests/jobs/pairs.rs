@@ -88,6 +88,22 @@ fn every_reader_feeds_every_writer() {
 }
 
 #[test]
+fn a_failed_export_or_answer_is_not_taken_for_no_records() {
+    let rig = Rig::default();
+    rig.write("in", "");
+    rig.run(&Job::new(local().reading("json"), print()), "").fails(1, "the file ends");
+
+    let unpaged = json!({"requestTimes": null, "requestParam": null, "startIndex": null});
+    let job = Job::new(pages().with(unpaged), print());
+    rig.server.serve("/pages", "");
+    assert_eq!(rig.run(&job, "").ok().stdout, "");
+    for answer in [r#"{"rows": null, "success": false}"#, r#"{"errors": true, "rows": []}"#] {
+        rig.server.serve("/pages", answer);
+        rig.run(&job, "").fails(1, "reports a failure");
+    }
+}
+
+#[test]
 fn generated_records_count_for_each_of_concurrent_and_follow_the_run_id() {
     let rig = Rig::default();
     let made =

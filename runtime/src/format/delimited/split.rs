@@ -6,6 +6,9 @@ use super::Dialect;
 use crate::format::{Buffer, LineEnd};
 use crate::value;
 
+/// Empty cells beyond this many are let go: a spreadsheet can end each row with thousands.
+const MOST_CELLS: usize = 10_000;
+
 /// A record's cells, free of quotes and escapes, with a delimiter after each as in a file.
 #[derive(Default)]
 pub struct Cells {
@@ -75,6 +78,7 @@ impl<'a> Parser<'a> {
     fn cells(&mut self, mut within_quotes: bool) -> Option<()> {
         let quote = self.dialect.quote;
         loop {
+            let start = self.cells.text.len();
             match quote {
                 Some(quote) if std::mem::take(&mut within_quotes) || self.opens(quote) => self.quoted(quote)?,
                 None if self.dialect.backslash => self.unquoted_with_escapes(),
@@ -83,8 +87,13 @@ impl<'a> Parser<'a> {
                     self.cells.text.extend(if self.dialect.trim { value::trim(cell) } else { cell });
                 }
             }
-            self.cells.ends.push(self.cells.text.len() as u32);
-            self.cells.text.extend(self.dialect.delimiter);
+            if self.cells.ends.len() < MOST_CELLS {
+                self.cells.ends.push(self.cells.text.len() as u32);
+                self.cells.text.extend(self.dialect.delimiter);
+            } else if self.cells.text.len() > start {
+                self.cells.text.truncate(start);
+                self.flaw("lies beyond the limit of 10,000 columns; check `fieldDelimiter` and `lineDelimiter`");
+            }
             match self.rest.strip_prefix(self.dialect.delimiter) {
                 Some(rest) if self.dialect.line_end.at_start(self.rest).is_none() => self.rest = rest,
                 _ => return Some(()),

@@ -8,18 +8,19 @@ use std::io::{self, Read};
 use super::SEPARATOR;
 use super::elements::{Elements, Scan};
 use super::grammar::{Broken, Tokens};
-use super::tap::Tap;
+use super::tap::{NO_FAILURE, Tap};
 use crate::http::Segment;
 use crate::source::{Part, Stream};
 use crate::{Error, Result, simd};
 
 /// Reads up to the first record, so that a wrong `dataPath` fails before any is sent.
-pub fn frame(file: Part, path: &'static [Segment], each: bool) -> Result<Part> {
+pub fn frame(file: Part, path: &'static [Segment], each: bool, is_answer: bool) -> Result<Part> {
     let mut tap = Tap::new(file.stream);
-    if tap.finish().is_ok() {
+    // An API may say that it has no records with no body at all; an empty file is a failed export.
+    if is_answer && tap.finish().is_ok() {
         return Ok(Part { stream: Box::new(io::empty()), ..file });
     }
-    if !descend(&mut tap, path).map_err(|expected| tap.explain(&file.name, expected))? {
+    if !descend(&mut tap, path, is_answer).map_err(|expected| tap.explain(&file.name, expected))? {
         return Err(
             Error::failed("there is nothing at the reader's `dataPath`; check it against the JSON").within(file.name)
         );
@@ -30,6 +31,7 @@ pub fn frame(file: Part, path: &'static [Segment], each: bool) -> Result<Part> {
         tap,
         name: file.name.clone(),
         path,
+        is_answer,
         in_array,
         elements: Some(Elements::new(in_array)),
         filler: Filler::default(),
@@ -42,7 +44,7 @@ pub fn frame(file: Part, path: &'static [Segment], each: bool) -> Result<Part> {
 }
 
 /// Moves to the value at `path`, and says whether there is one.
-fn descend(tap: &mut Tap, path: &[Segment]) -> Result<bool, Broken> {
+fn descend(tap: &mut Tap, path: &[Segment], is_answer: bool) -> Result<bool, Broken> {
     for (depth, segment) in (1..).zip(path) {
         let (open, close) = brackets(segment);
         if !tap.take(open) {
@@ -52,7 +54,7 @@ fn descend(tap: &mut Tap, path: &[Segment]) -> Result<bool, Broken> {
             if !tap.next_member(index == 0, close)? {
                 return Ok(false);
             }
-            if is_wanted(tap, segment, Some(index))? {
+            if is_wanted(tap, segment, Some(index), is_answer && depth == 1)? {
                 break;
             }
             tap.skip_value(depth)?;
@@ -62,10 +64,10 @@ fn descend(tap: &mut Tap, path: &[Segment]) -> Result<bool, Broken> {
 }
 
 /// Checks the rest of the document.
-fn ascend(tap: &mut Tap, path: &[Segment]) -> Result<(), Broken> {
+fn ascend(tap: &mut Tap, path: &[Segment], is_answer: bool) -> Result<(), Broken> {
     for (depth, segment) in path.iter().enumerate().rev() {
         while tap.next_member(false, brackets(segment).1)? {
-            if is_wanted(tap, segment, None)? {
+            if is_wanted(tap, segment, None, is_answer && depth == 0)? {
                 return Err("no second key of the reader's `dataPath`");
             }
             tap.skip_value(depth as u32 + 1)?;
@@ -78,10 +80,13 @@ fn brackets(segment: &Segment) -> (u8, u8) {
     if matches!(segment, Segment::Key(_)) { (b'{', b'}') } else { (b'[', b']') }
 }
 
-/// Moves to a member's value.
-fn is_wanted(tap: &mut Tap, segment: &Segment, index: Option<usize>) -> Result<bool, Broken> {
+/// Moves to a member's value. At the top of an API's answer, one may say that the request failed.
+fn is_wanted(tap: &mut Tap, segment: &Segment, index: Option<usize>, tops_answer: bool) -> Result<bool, Broken> {
     match *segment {
-        Segment::Key(wanted) => Ok(tap.key()?.as_deref() == Some(wanted)),
+        Segment::Key(wanted) => match (tap.key()?.as_deref(), tap.peek()) {
+            (Some("success"), b'f') | (Some("errors"), b't') if tops_answer => Err(NO_FAILURE),
+            (key, _) => Ok(key == Some(wanted)),
+        },
         Segment::Index(wanted) => Ok(index == Some(wanted)),
     }
 }
@@ -90,6 +95,7 @@ struct Framed {
     tap: Tap,
     name: String,
     path: &'static [Segment],
+    is_answer: bool,
     in_array: bool,
     /// `None` after the last record.
     elements: Option<Elements>,
@@ -113,7 +119,7 @@ impl Framed {
             } else if self.in_array && !tap.take(b']') {
                 return Err("the ] that closes the records (or is a quote or a bracket left open in the last?)");
             }
-            ascend(tap, self.path)
+            ascend(tap, self.path, self.is_answer)
         };
         rest().map_err(|expected| self.tap.explain(&self.name, expected))?;
         // No record follows, so one separator will do for all of it.

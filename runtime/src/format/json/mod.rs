@@ -48,6 +48,8 @@ pub trait DecodeJson: Encode + Sized {
     const PATHS: &'static [&'static str];
     /// `"dirtyData": "null"`.
     const MISSING_IS_NULL: bool = false;
+    /// The JSON is an API's answer, not a file.
+    const IS_ANSWER: bool = false;
     const ENCODING: &'static Encoding = &encoding_rs::UTF_8_INIT;
     const RULES: Rules<'static> = Rules::PLAIN;
 
@@ -81,8 +83,8 @@ impl<J: DecodeJson> Format for Json<J> {
     fn frame(&self, file: Part) -> Result<Part> {
         match J::RECORDS {
             Records::Lines => Ok(file),
-            Records::Each(path) => frame::frame(file, path, true),
-            Records::One(path) => frame::frame(file, path, false),
+            Records::Each(path) => frame::frame(file, path, true, J::IS_ANSWER),
+            Records::One(path) => frame::frame(file, path, false, J::IS_ANSWER),
         }
     }
 

@@ -10,6 +10,9 @@ use crate::format::{Buffer, LineEnd};
 use crate::source::Stream;
 use crate::{Error, Result};
 
+/// The one expectation that sound JSON can break.
+pub const NO_FAILURE: Broken = "the answer reports a failure, with \"success\": false or \"errors\": true";
+
 pub struct Tap {
     stream: Box<dyn Stream>,
     buffer: Buffer,
@@ -73,6 +76,9 @@ impl Tap {
     }
 
     pub fn explain(&mut self, name: &str, expected: Broken) -> Error {
+        if expected == NO_FAILURE {
+            return Error::failed(NO_FAILURE).within(name);
+        }
         let (line, mut found) = (self.lines + 1, Vec::new());
         while found.len() < 20
             && let Some(&byte) = self.fill().first()

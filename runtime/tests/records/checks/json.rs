@@ -116,8 +116,6 @@ fn model(kind: usize, file: &[u8]) -> Option<Outcome> {
         outcome.skipped = blank.len() as u64;
         let lines = lines.into_iter().map(|line| line.strip_suffix(b"\n").unwrap_or(line));
         lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line)).collect()
-    } else if is_blank(file) {
-        Vec::new()
     } else {
         let mut value: &RawValue = serde_json::from_slice(file).ok()?;
         if kind == NESTED {
