@@ -258,7 +258,7 @@ fn reads_and_jumps_give_the_files_bytes_through_random_faults() {
 #[test]
 fn identity_outlasts_a_new_signature_but_not_other_data() {
     let endpoint = Endpoint {
-        url: "${base}/f?day=${day}&X-Amz-Date=${at}&X-Amz-Signature=${s}&Expires=${at}",
+        url: "${base}/f?day=${day}&key=${object}&X-Amz-Date=${at}&X-Amz-Signature=${s}&Expires=${at}",
         headers: &[("X-Tenant", "${tenant}"), ("Cookie", "${s}")],
         body: r#"{"q":"${q}","apiKey":"${s}"}"#,
         auth: Auth::Token { token: "${s}" },
@@ -269,6 +269,7 @@ fn identity_outlasts_a_new_signature_but_not_other_data() {
         let usual = [
             ("base", "http://127.0.0.1"),
             ("day", "1"),
+            ("object", "a.csv"),
             ("at", "1"),
             ("s", "first-secret"),
             ("tenant", "a"),
@@ -279,7 +280,7 @@ fn identity_outlasts_a_new_signature_but_not_other_data() {
     };
     assert!(!identity(&[]).contains("first-secret"));
     assert_eq!(identity(&[]), identity(&[("at", "2"), ("s", "second-secret")]));
-    for name in ["day", "tenant", "q"] {
+    for name in ["day", "object", "tenant", "q"] {
         assert_ne!(identity(&[]), identity(&[(name, "2")]), "{name}");
     }
 }

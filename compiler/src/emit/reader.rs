@@ -106,6 +106,8 @@ fn generated(plan: &Plan, count: &str) -> TokenStream {
         };
         Some(quote!(Random::#kind(#low, #high)))
     });
+    let has_double = plan.columns.iter().any(|column| matches!(column.origin, Origin::Random(Random::Double { .. })));
+    let may_be_near_pi = has_double.then(|| quote!(#[allow(clippy::approx_constant)]));
     let concurrent = &plan.settings.concurrent;
-    quote!(const READER: Generated = Generated { count: #count, concurrent: #concurrent, random: &[#(#random),*] };)
+    quote!(#may_be_near_pi const READER: Generated = Generated { count: #count, concurrent: #concurrent, random: &[#(#random),*] };)
 }

@@ -19,7 +19,7 @@ pub use datasources::DataSource;
 pub use env_file::{env_line, read_env_file};
 pub(crate) use fill::encode_component;
 pub use secrets::{BLANK, Masker, SECRET_PREFIX, suggests_secret};
-pub use template::{Piece, pieces, placeholders};
+pub use template::{Piece, pieces, placeholders, split_bare};
 
 use crate::{Error, Result};
 
@@ -138,7 +138,7 @@ impl Params {
                 Piece::Placeholder(name) => insert(&mut filled, name)?,
                 Piece::Text(mut text) => {
                     let given = |name: &str| self.assignments.contains_key(name);
-                    while let Some((before, name, after)) = template::split_bare(text, given) {
+                    while let Some((before, name, after)) = split_bare(text, given) {
                         filled.push_str(before);
                         insert(&mut filled, name)?;
                         text = after;

@@ -55,7 +55,7 @@ fn is_name_char(c: char) -> bool {
 }
 
 /// Splits text around its first `$name` whose name is `given`: what is before, the name, what is after.
-pub(super) fn split_bare(text: &str, given: impl Fn(&str) -> bool) -> Option<(&str, &str, &str)> {
+pub fn split_bare(text: &str, given: impl Fn(&str) -> bool) -> Option<(&str, &str, &str)> {
     text.match_indices('$').find_map(|(at, _)| {
         let rest = &text[at + 1..];
         let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len());

@@ -97,4 +97,11 @@ fn a_job_whose_first_100_records_are_refused_fails() {
     assert_eq!(rig.run(&Job::main(), "").fails(1, "the first 100 records").count("written"), 0);
     refuse(&rig, 400, |&id| id != 99);
     assert_eq!(rig.run(&Job::main(), "").ok().count("rejected"), 299);
+
+    // Running it again does not talk it into success.
+    let rig = Rig::serving(csv(0..150));
+    refuse(&rig, 400, |_| true);
+    for _ in 0..2 {
+        rig.run(&Job::main(), "--state state").fails(1, "the first 100 records");
+    }
 }

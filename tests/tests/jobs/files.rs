@@ -32,7 +32,9 @@ fn paths_and_globs() {
 #[test]
 fn truncate_replaces_only_its_own_output() {
     let rig = Rig::default();
-    for name in ["out/rows", "out/rows.part-1", "out/rows.shard-0-of-2", "out/rows.txt", "out/rows2", "out/rowsdir/a"] {
+    for name in
+        ["out/rows", "out/rows.jobc-part-1", "out/rows.shard-0-of-2", "out/rows.txt", "out/rows2", "out/rowsdir/a"]
+    {
         rig.write(name, "old");
     }
     rig.write("in", csv(0..2));
@@ -69,8 +71,8 @@ fn append_adds_files_and_a_cell_that_text_or_gbk_cannot_hold_is_dirty() {
     rig.run(&job, "").ok();
     assert_eq!(Vec::from_iter(rig.rejects().iter().map(|reject| reject["line"].clone())), [2, 3, 5]);
     rig.run(&job, "").ok();
-    assert_eq!(rig.list("out"), ["rows", "rows.part-1"]);
-    assert_eq!(fs::read(rig.path("out/rows.part-1")).unwrap(), b"1||\xd6\xd0\n5||a,\"\n");
+    assert_eq!(rig.list("out"), ["rows", "rows.jobc-part-1"]);
+    assert_eq!(fs::read(rig.path("out/rows.jobc-part-1")).unwrap(), b"1||\xd6\xd0\n5||a,\"\n");
 }
 
 pub fn compressed_jsonl() -> std::sync::Arc<Job> {

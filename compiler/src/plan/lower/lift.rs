@@ -1,6 +1,6 @@
 //! Takes credentials out of the job's text, and leaves parameters in their place.
 
-use jobc_runtime::params::{Piece, SECRET_PREFIX, pieces};
+use jobc_runtime::params::{Piece, SECRET_PREFIX, pieces, split_bare};
 
 use super::Lowering;
 use crate::job::{At, secrets};
@@ -35,18 +35,18 @@ impl Lowering<'_> {
         self.template(&template)
     }
 
-    /// A credential that is just `$name` may be DataX's way to write a parameter, or a password.
-    fn braced(&mut self, text: &str, at: At) -> String {
-        let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        match text.strip_prefix('$').filter(is_name) {
-            Some(name) if self.given.contains_key(name) => return format!("${{{name}}}"),
-            Some(_) => {
-                let message = format!("the credential in `{}` begins with `$`, and is taken as it stands", at.name);
-                self.faults.warning(at, message, "if it is a parameter, write it as `${name}`");
-            }
-            None => {}
+    /// `$name` in a credential may be DataX's way to write a parameter, or part of a password: `-p` decides.
+    fn braced(&mut self, mut text: &str, at: At) -> String {
+        let mut braced = String::new();
+        while let Some((before, name, after)) = split_bare(text, |name| self.given.contains_key(name)) {
+            braced += &format!("{before}${{{name}}}");
+            text = after;
         }
-        text.to_owned()
+        if braced.is_empty() && matches!(split_bare(text, |name| !name.is_empty()), Some(("", _, ""))) {
+            let message = format!("the credential in `{}` begins with `$`, and is taken as it stands", at.name);
+            self.faults.warning(at, message, "if it is a parameter, write it as `${name}`");
+        }
+        braced + text
     }
 
     /// Mere punctuation between placeholders, as in `${user}:${password}`, stays.

@@ -95,8 +95,7 @@ impl Layout {
         // A spreadsheet pads a title with delimiters, so its width proves nothing.
         if dialect.skip_header
             && columns.headers.is_empty()
-            && width > 1
-            && self.least != 1
+            && (self.least > 1 || self.least == 0 && width > 2)
             && cells.iter().skip(1).all(<[u8]>::is_empty)
         {
             return Err(format!(

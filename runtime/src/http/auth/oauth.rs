@@ -41,7 +41,8 @@ impl OAuth2 {
         let mut headers = Role::Api.headers();
         headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
         let body = format!("{form}&client_id={id}&client_secret={secret}").into();
-        let in_form = Request { role: Role::Api, method: Method::POST, url, headers, body, trusted: true };
+        let in_form =
+            Request { role: Role::Api, method: Method::POST, url, headers, body, trusted: true, object_key: None };
         in_form.hide_secrets(masker);
         let mut in_header = Request { body: form.into(), ..in_form.clone() };
         in_header.headers.insert(header::AUTHORIZATION, basic(&id, &secret, masker)?);

@@ -1,4 +1,4 @@
-//! What the output is called: `fileName`, then `.shard-I-of-N` for a shard, then `.part-K` where `append` needs it.
+//! What the output is called: `fileName`, then `.shard-I-of-N` for a shard, then `.jobc-part-K` where `append` needs it.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -61,7 +61,7 @@ impl Naming {
             draft.disable_cleanup(true);
             for part in 0.. {
                 let path =
-                    if part == 0 { self.path() } else { self.path().with_added_extension(format!("part-{part}")) };
+                    if part == 0 { self.path() } else { self.path().with_added_extension(format!("jobc-part-{part}")) };
                 let Err(refusal) = draft.persist_noclobber(path) else { break };
                 match (refusal.error.kind(), self.mode) {
                     (io::ErrorKind::AlreadyExists, WriteMode::Append) => draft = refusal.path,
@@ -91,7 +91,7 @@ impl Naming {
 
 /// The number of shards that a suffix of ours names, and whether it is of an appended file.
 fn parse_suffix(suffix: &str) -> Option<(u64, bool)> {
-    let (shard, part) = suffix.split_once(".part-").map_or((suffix, None), |(shard, part)| (shard, Some(part)));
+    let (shard, part) = suffix.split_once(".jobc-part-").map_or((suffix, None), |(shard, part)| (shard, Some(part)));
     part.map(str::parse::<u64>).transpose().ok()?;
     if shard.is_empty() {
         return Some((1, part.is_some()));

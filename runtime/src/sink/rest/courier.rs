@@ -24,6 +24,8 @@ pub struct Courier {
     queue: Mutex<(mpsc::Receiver<Vec<Batch>>, std::vec::IntoIter<Batch>)>,
     key_prefix: String,
     refused: Counter,
+    /// By the attempts that this one resumes.
+    delivered_earlier: bool,
 }
 
 impl Courier {
@@ -36,7 +38,10 @@ impl Courier {
     ) -> Self {
         let key_prefix = format!("{:016x}", digest(&[&ledger.run]));
         let queue = Mutex::new((groups, Vec::new().into_iter()));
-        Self { target, envelope, ledger, halt, queue, key_prefix, refused: Counter::default() }
+        let (refused, rejected_earlier) = (Counter::default(), ledger.rejects().count());
+        refused.add(rejected_earlier);
+        let delivered_earlier = ledger.safe_point().record > rejected_earlier;
+        Self { target, envelope, ledger, halt, queue, key_prefix, refused, delivered_earlier }
     }
 
     /// Returns when the queue is closed and empty, or the run is stopped and nothing is in flight.
@@ -88,6 +93,7 @@ impl Courier {
                         || count == 1 && course == Course::SendAgain && self.logged(&batch, &part) > 0 =>
                 {
                     let rejected = self.logged(&batch, &part);
+                    self.refused.add(rejected);
                     ledger.pass_settled(count - rejected, rejected);
                     continue;
                 }
@@ -95,7 +101,9 @@ impl Courier {
                 course => {
                     let body = batch.body(part.clone(), envelope);
                     // The checksum keeps other data from taking a key over, should a run's id be used again.
-                    let key = format!("{}-{}-{count}-{:08x}", self.key_prefix, span.start, crc32fast::hash(&body));
+                    // It leaves out the envelope, which may hold a credential that changes between attempts.
+                    let checksum = crc32fast::hash(&body[envelope.before.len()..body.len() - envelope.after.len()]);
+                    let key = format!("{}-{}-{count}-{checksum:08x}", self.key_prefix, span.start);
                     Some(match course {
                         Course::SendAgain => Box::pin(self.target.deliver_again(body, &key, count)).await,
                         _ => self.target.deliver(body, &key, count).await,
@@ -143,7 +151,7 @@ impl Courier {
     fn reject(&self, batch: &Batch, index: usize, why: &str) -> Result<()> {
         self.ledger.reject_refused(&batch.origins.reject(index, why))?;
         self.refused.add(1);
-        if self.refused.get() >= HOPELESS && self.ledger.tally.written.get() == 0 {
+        if self.refused.get() >= HOPELESS && !self.delivered_earlier && self.ledger.tally.written.get() == 0 {
             return Err(Error::failed(format!(
                 "the target has refused the first {HOPELESS} records and taken none, so the fault is likely the job's; \
                  compare --dry-run with what it expects. Its last answer: {why}"
