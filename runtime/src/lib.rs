@@ -15,6 +15,7 @@ pub mod http;
 pub mod ledger;
 pub mod params;
 pub mod pipeline;
+mod raw;
 mod run;
 pub mod simd;
 pub mod sink;

@@ -174,6 +174,12 @@ impl<L: Level> Stripe<L> {
     }
 
     #[inline(always)]
+    pub fn holds_either(self, one: u8, other: u8) -> bool {
+        let (Block(low), Block(high)) = (self.0, self.1);
+        (low.simd_eq(one) | low.simd_eq(other) | high.simd_eq(one) | high.simd_eq(other)).any_true()
+    }
+
+    #[inline(always)]
     pub fn at_most(self, byte: u8) -> u64 {
         u64::from(self.0.at_most(byte)) | u64::from(self.1.at_most(byte)) << BLOCK
     }

@@ -6,54 +6,72 @@ use super::Span;
 use crate::simd::{BLOCK, Level, first};
 use crate::value::Shape;
 
+/// How long a number's sign and whole part may be: by whether it has a sign, and by its first byte after that.
+type Lengths = [[u8; 256]; 2];
+
+const fn lengths(digits: u8, minus_zero: bool) -> Lengths {
+    let (mut lengths, mut first) = ([[0; 256]; 2], b'1' as usize);
+    (lengths[0][b'0' as usize], lengths[1][b'0' as usize]) = (1, 2 * minus_zero as u8);
+    while first <= b'9' as usize {
+        (lengths[0][first], lengths[1][first]) = (digits, digits + 1);
+        first += 1;
+    }
+    lengths
+}
+
+/// The bytes that are not digits, but for a leading sign, and how early the first of them must come.
+///
+/// The padding counts too, so a cell passes only if a byte that is no digit follows it, as a separator does.
+#[inline(always)]
+fn number_start(level: impl Level, cell: Span, lengths: &Lengths) -> (u32, usize) {
+    // The first byte may also be `-`, or `.` or `/`, which lie between and which `lengths` rules out.
+    const LOW: [u8; BLOCK] = *b"-0000000000000000000000000000000";
+    const SLACK: [u8; BLOCK] = {
+        let mut slack = [9; BLOCK];
+        slack[0] = b'9' - b'-';
+        slack
+    };
+    let (block, sign) = (cell.block(), usize::from(cell.block()[0] == b'-'));
+    (!level.load(block).within(level.load(&LOW), level.load(&SLACK)), lengths[sign][usize::from(block[sign])].into())
+}
+
 /// An empty cell passes too, here and for a double: nulls come at random, so a branch on them is costly.
 #[inline(always)]
 pub fn is_long(level: impl Level, cell: Span) -> bool {
-    let (block, len) = (cell.block(), cell.len());
-    let sign = usize::from(block[0] == b'-');
-    let end = (!(level.load(block).digits() | sign as u32)).trailing_zeros() as usize;
-    if !((end >= len) & ((block[sign] != b'0') | (len == 1))) {
-        return false;
-    }
-    len.wrapping_sub(2 * sign) < 18 || {
-        // Digits compare as their numbers do, and `i64::MAX` begins with these.
-        let (digits, start) = (len.wrapping_sub(sign), u64::from_be_bytes(std::array::from_fn(|at| block[sign + at])));
-        (digits == 18) | (digits == 19) & (start < u64::from_be_bytes(*b"92233720"))
-    }
+    const SAFE_DIGITS: u8 = 18;
+    let (others, most) = number_start(level, cell, &const { lengths(SAFE_DIGITS, false) });
+    others.trailing_zeros() as usize == cell.len()
+        && (cell.len() <= most || {
+            // Digits compare as their numbers do, and `i64::MAX` begins with these.
+            let sign = usize::from(cell.block()[0] == b'-');
+            let is_small = u64::from_be_bytes(*cell.ahead(sign)) < u64::from_be_bytes(*b"92233720");
+            most >= SAFE_DIGITS.into() && cell.len() == most + 1 && is_small
+        })
 }
 
 /// For a decimal separator of `point`, which is then all that may need mending.
 #[inline(always)]
 pub fn is_double(level: impl Level, cell: Span, point: u8) -> bool {
-    if cell.len() >= BLOCK {
-        return false;
-    }
-    let (block, inside) = (level.load(cell.block()), first(cell.len()));
-    let digits = block.digits() & inside;
-    let (before_digit, after_digit) = (digits >> 1, digits << 1);
-    let sign = block.equal(b'-') & before_digit & 1;
-    let leading_zero = block.equal(b'0') & before_digit & (sign + 1);
-    let others = inside ^ digits ^ sign;
-    // One point, with a digit on each side, may be the first of the other bytes.
-    let others = others & !(block.equal(point) & before_digit & after_digit & others.wrapping_neg());
-    others | leading_zero == 0 || {
-        // An exponent of two digits cannot take so few digits out of a double's range.
-        let at = others.trailing_zeros() as usize;
-        let exponent = match cell.bytes().get(at..) {
-            Some([b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..]) => exponent,
-            _ => return false,
-        };
-        leading_zero == 0
-            && after_digit >> at & 1 == 1
-            && matches!(exponent, [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9'])
-    }
+    let (others, most) = number_start(level, cell, &const { lengths(BLOCK as u8, true) });
+    // The first of the other bytes may be a point, if a digit follows.
+    let points = level.load(cell.block()).equal(point) & (!others >> 1);
+    let end = (others & !(points & others.wrapping_neg())).trailing_zeros() as usize;
+    others.trailing_zeros() as usize <= most
+        && (end == cell.len() || {
+            // An exponent of two digits cannot take so few digits out of a double's range.
+            let exponent = match cell.bytes().get(end..) {
+                Some([b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..]) => exponent,
+                _ => return false,
+            };
+            most > 0 && matches!(exponent, [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9'])
+        })
 }
 
 /// The common spellings of a boolean, without a branch on which one it is.
 #[inline(always)]
 pub fn boolean(cell: Span) -> Option<bool> {
     /// By length: the bits that must match, and what they must be. No text of another length can match.
-    static WORDS: [(u64, u64); 8] = {
+    const WORDS: [(u64, u64); 8] = {
         let mut words = [(0, 1); 8];
         words[1] = (0xfe, b'0' as u64);
         words[4] = (0xdfdf_dfdf, u64::from_le_bytes(*b"TRUE\0\0\0\0"));
@@ -70,20 +88,18 @@ pub fn has_shape(level: impl Level, cell: Span, shape: &Shape) -> bool {
     (cell.len() == shape.len) & (!fitting & first(shape.len) == 0)
 }
 
-/// Whether canonical digits make a real date, and time if `len` has one. Leaves February 29 undecided.
+/// Whether canonical digits, which a shape has passed, make a real date and hour. Leaves February 29 undecided.
 #[inline(always)]
-pub fn is_on_the_calendar(text: &[u8; BLOCK], len: usize) -> bool {
-    /// Indexed by the low five bits of a month's two digits, read as hexadecimal.
-    const LAST_DAY: [u8; 32] = {
-        let days = [0, 0x31, 0x28, 0x31, 0x30, 0x31, 0x30, 0x31, 0x31, 0x30, 0, 0, 0, 0, 0, 0, 0x31, 0x30, 0x31];
-        let mut table = [0; 32];
-        table.split_at_mut(days.len()).0.copy_from_slice(&days);
-        table
+pub fn is_on_the_calendar(date: Span, has_time: bool) -> bool {
+    const DAYS: [u8; 256] = {
+        let mut days = [0; 256];
+        days.split_at_mut(13).0.copy_from_slice(&[0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]);
+        days
     };
-    let pair = |at: usize| text[at] << 4 | text[at + 1] & 0xf;
-    let month = pair(5);
-    let date = (month < 0x13) & (pair(8).wrapping_sub(1) < LAST_DAY[usize::from(month & 31)]) & (text[..4] != *b"0000");
-    date & (len == 10 || (pair(11) < 0x24) & (text[14] < b'6') & (text[17] < b'6'))
+    // One multiplication makes a number of each pair of digits in `MM-dd HH`.
+    let digits = u64::from_le_bytes(*date.ahead(5)) & 0x0f0f_000f_0f00_0f0f;
+    let [_, month, _, _, day, _, _, hour] = digits.wrapping_mul(10 << 8 | 1).to_le_bytes();
+    day.wrapping_sub(1) < DAYS[usize::from(month)] && (hour < 24 || !has_time) && date.ahead(0) != b"0000"
 }
 
 /// For ISO 8601's `yyyy-MM-ddTHH:mm:ss`, with a `T` or a space: how much of the cell is canonical if its

@@ -13,9 +13,9 @@ mod typed;
 pub use constant::Constant;
 pub use scratch::{Fault, Scratch};
 pub(crate) use span::literal;
-pub use span::{PADDING, Span};
 pub use typed::{Bytes, Date, Double, Long, Text};
 
+pub use crate::raw::{PADDING, Span};
 use crate::simd::Level;
 use crate::value::{Pattern, Separators, Zone};
 use general::Unusual;

@@ -21,30 +21,34 @@ pub fn double<'a>(level: impl Level, text: Span<'a>, separators: Separators, scr
 #[inline(always)]
 pub fn date<'a>(level: impl Level, text: Span<'a>, format: Option<&Pattern>, scratch: &'a Scratch) -> Option<Span<'a>> {
     const UTC: &[u8] = b"+00:00";
-    let date = match format {
-        None if canonical::has_shape(level, text, &Shape::DATE_AND_TIME) => text,
-        None if canonical::has_shape(level, text, &Shape::DATE) => text,
+    match format {
+        Some(pattern) => shaped(level, text, pattern.shape.as_ref()?, scratch),
+        None if canonical::has_shape(level, text, &Shape::DATE_AND_TIME) => {
+            canonical::is_on_the_calendar(text, true).then_some(text)
+        }
+        None if text.len() == Shape::DATE.len => shaped(level, text, &Shape::DATE, scratch),
         None => {
-            let len =
-                canonical::iso_len(level, text).filter(|_| canonical::is_on_the_calendar(text.block(), text.len()))?;
+            let len = canonical::iso_len(level, text).filter(|_| canonical::is_on_the_calendar(text, true))?;
             let room = scratch.room(len + UTC.len());
             room[..PADDING].copy_from_slice(text.ahead::<PADDING>(0));
             room[10] = b' ';
             room[len..][..UTC.len()].copy_from_slice(UTC);
-            return Some(Span::new(room, if len < text.len() { len + UTC.len() } else { len }));
+            Some(Span::new(room, if len < text.len() { len + UTC.len() } else { len }))
         }
-        Some(Pattern { shape: Some(shape), .. }) if canonical::has_shape(level, text, shape) => {
-            if shape.is_canonical {
-                text
-            } else {
-                let room = scratch.room(shape.canonical_len);
-                shape.read(text.block(), room);
-                Span::new(room, shape.canonical_len)
-            }
-        }
-        _ => return None,
+    }
+}
+
+#[inline(always)]
+fn shaped<'a>(level: impl Level, text: Span<'a>, shape: &Shape, scratch: &'a Scratch) -> Option<Span<'a>> {
+    canonical::has_shape(level, text, shape).then_some(())?;
+    let date = if shape.is_canonical {
+        text
+    } else {
+        let room = scratch.room(shape.canonical_len);
+        shape.read(text.block(), room);
+        Span::new(room, shape.canonical_len)
     };
-    canonical::is_on_the_calendar(date.block(), date.len()).then_some(date)
+    canonical::is_on_the_calendar(date, shape.canonical_len > Shape::DATE.len).then_some(date)
 }
 
 /// Writes a canonical date in a shape, unless it has too little for that, or an offset that may count.

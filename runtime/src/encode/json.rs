@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::Out;
 use crate::cell::{Bytes, Date, Double, Long, Span, Text, literal};
-use crate::simd::{Level, STRIPE, Stripe};
+use crate::simd::{BLOCK, Level, STRIPE, Stripe};
 
 pub trait ToJson: Copy {
     fn write(self, out: &mut Out<impl Level>);
@@ -65,16 +65,20 @@ impl<L: Level> Out<'_, L> {
         self.at_first_member = false;
     }
 
-    /// Text of no more than a stripe, that needs no escapes.
+    /// Text of no more than `N` bytes, that needs no escapes.
     #[inline(always)]
-    fn quoted(&mut self, text: Span) {
-        let (room, len) = (std::mem::take(&mut self.room), text.len().min(STRIPE));
-        if let Some(front) = room.first_chunk_mut::<{ STRIPE + 2 }>() {
-            front[0] = b'"';
-            front[1..=STRIPE].copy_from_slice(text.ahead::<STRIPE>(0));
-            front[len + 1] = b'"';
-            self.room = &mut room[len + 2..];
-        }
+    fn quoted<const N: usize>(&mut self, text: Span) {
+        let len = text.len();
+        self.room.window(
+            N + 2,
+            len + 2,
+            #[inline(always)]
+            |front| {
+                front[0] = b'"';
+                front[1..=N].copy_from_slice(text.ahead::<N>(0));
+                front[len + 1] = b'"';
+            },
+        );
     }
 
     #[inline(always)]
@@ -136,7 +140,7 @@ number!(Long, Double);
 impl ToJson for bool {
     #[inline(always)]
     fn write(self, out: &mut Out<impl Level>) {
-        static WORDS: [[u8; 8]; 2] = [*b"false   ", *b"true    "];
+        const WORDS: [[u8; 8]; 2] = [*b"false   ", *b"true    "];
         out.put(&WORDS[usize::from(self)], 5 - usize::from(self));
     }
 }
@@ -144,7 +148,7 @@ impl ToJson for bool {
 impl ToJson for Date<'_> {
     #[inline(always)]
     fn write(self, out: &mut Out<impl Level>) {
-        out.quoted(self.0);
+        if self.0.len() <= BLOCK { out.quoted::<BLOCK>(self.0) } else { out.quoted::<STRIPE>(self.0) }
     }
 }
 
@@ -152,8 +156,10 @@ impl ToJson for Text<'_> {
     #[inline(always)]
     fn write(self, out: &mut Out<impl Level>) {
         let text = self.0;
-        if Stripe::load(out.level, text.ahead(0)).json_specials().trailing_zeros() as usize >= text.len() {
-            out.quoted(text);
+        if out.level.load(text.block()).json_specials().trailing_zeros() as usize >= text.len() {
+            out.quoted::<BLOCK>(text);
+        } else if Stripe::load(out.level, text.ahead(0)).json_specials().trailing_zeros() as usize >= text.len() {
+            out.quoted::<STRIPE>(text);
         } else {
             out.aside(
                 #[inline(always)]
@@ -167,7 +173,7 @@ impl ToJson for Bytes<'_> {
     #[inline(always)]
     fn write(self, out: &mut Out<impl Level>) {
         out.raw(b"\"");
-        if let Some(room) = out.take(self.0.len().div_ceil(3) * 4) {
+        if let Some(room) = out.room.take(self.0.len().div_ceil(3) * 4) {
             STANDARD.encode_slice(self.0.bytes(), room).expect("the room was measured");
         }
         out.raw(b"\"");

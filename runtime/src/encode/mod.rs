@@ -7,6 +7,7 @@ pub use json::ToJson;
 pub use text::{Quoting, Style, TextWriter, ToText};
 
 use crate::cell::{Scratch, Span};
+use crate::raw::{Room, SLACK};
 use crate::simd::{BLOCK, Level, STRIPE, Stripe};
 
 /// The writer's half of a job.
@@ -26,7 +27,7 @@ pub trait Encode: Send + Sync + 'static {
 /// Nothing here can fail. Once a write does not fit, no room is left and all later ones do nothing;
 /// the row loop sees that after the row, and does it again in a larger buffer.
 pub struct Out<'a, L> {
-    room: &'a mut [u8],
+    room: Room<'a>,
     level: L,
     scratch: &'a Scratch,
     /// An object or array has been opened and is still empty.
@@ -35,54 +36,51 @@ pub struct Out<'a, L> {
 
 impl<'a, L: Level> Out<'a, L> {
     #[inline(always)]
-    pub fn new(room: &'a mut [u8], level: L, scratch: &'a Scratch) -> Self {
-        Self { room, level, scratch, at_first_member: false }
+    pub fn new(buffer: &'a mut [u8], level: L, scratch: &'a Scratch) -> Self {
+        Self { room: Room::new(buffer), level, scratch, at_first_member: false }
     }
 
     /// Zero means that something did not fit.
     #[inline(always)]
     pub fn room_left(&self) -> usize {
-        self.room.len()
+        self.room.left()
     }
 
     #[inline(always)]
     pub fn raw<const N: usize>(&mut self, bytes: &[u8; N]) {
-        self.put(bytes, N);
+        self.bytes(bytes);
     }
 
     /// Stores all of `bytes`, which takes no loop, but keeps only the first `len`.
     #[inline(always)]
     fn put<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
-        let room = std::mem::take(&mut self.room);
-        if let Some(front) = room.first_chunk_mut() {
-            *front = *bytes;
-            self.room = &mut room[len..];
-        }
+        self.room.window(N, len, |window| window.copy_from_slice(bytes));
     }
 
     #[inline(always)]
     fn bytes(&mut self, bytes: &[u8]) {
-        if let Some(front) = self.take(bytes.len()) {
+        let len = bytes.len();
+        if len <= SLACK {
+            self.room.window(len, len, |window| window.copy_from_slice(bytes));
+        } else if let Some(front) = self.room.take(len) {
             front.copy_from_slice(bytes);
         }
     }
 
     #[inline(always)]
-    fn take(&mut self, len: usize) -> Option<&'a mut [u8]> {
-        let front;
-        (front, self.room) = std::mem::take(&mut self.room).split_at_mut_checked(len)?;
-        Some(front)
-    }
-
-    #[inline(always)]
     fn span(&mut self, text: Span) {
-        if text.len() <= BLOCK { self.put(text.block(), text.len()) } else { self.bytes(text.bytes()) }
+        if text.len() <= BLOCK {
+            self.put(text.block(), text.len());
+        } else {
+            std::hint::cold_path();
+            self.bytes(text.bytes());
+        }
     }
 
     /// Does rare or lengthy work in a call, on a copy, so that `self` can stay in registers.
     #[inline(always)]
     fn aside(&mut self, work: impl FnOnce(&mut Self)) {
-        let mut copy = Self::new(std::mem::take(&mut self.room), self.level, self.scratch);
+        let mut copy = Self { room: std::mem::take(&mut self.room), ..*self };
         self.room = self.level.call(
             #[inline(always)]
             move || {
@@ -100,21 +98,25 @@ impl<'a, L: Level> Out<'a, L> {
         mut special: impl FnMut(Stripe<L>) -> u64,
         mut replace: impl FnMut(&mut Self, u8),
     ) {
-        let mut at = 0;
-        while at < text.len() {
-            let len = (text.len() - at).min(STRIPE);
-            let stripe = text.ahead(at);
-            let mut specials = special(Stripe::load(self.level, stripe)) & u64::MAX >> (STRIPE - len);
+        let mut rest = text;
+        loop {
+            let len = rest.len().min(STRIPE);
+            let stripe = rest.ahead(0);
+            let mut specials = special(Stripe::load(self.level, stripe));
             let mut done = 0;
-            while specials != 0 {
+            // A special byte beyond the text ends the loop, just as having none does.
+            while (specials.trailing_zeros() as usize) < len {
                 let next = specials.trailing_zeros() as usize;
-                self.put::<STRIPE>(text.ahead(at + done), next - done);
+                self.put::<STRIPE>(rest.ahead(done), next.wrapping_sub(done));
                 replace(self, stripe[next]);
                 done = next + 1;
                 specials &= specials - 1;
             }
-            self.put::<STRIPE>(text.ahead(at + done), len - done);
-            at += len;
+            self.put::<STRIPE>(rest.ahead(done), len.wrapping_sub(done));
+            if rest.len() <= STRIPE {
+                return;
+            }
+            rest = rest.slice(STRIPE, rest.len());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::cell::PADDING;
+use crate::cell::{PADDING, Span};
 
 /// Room for a span's padding, and for a vector loaded one byte further on.
 const SLACK: usize = 2 * PADDING;
@@ -20,6 +20,11 @@ impl Default for Buffer {
 }
 
 impl Buffer {
+    #[inline(always)]
+    pub fn span(&self) -> Span<'_> {
+        Span::new(&self.storage, self.len)
+    }
+
     #[inline(always)]
     pub fn padded(&self) -> &[u8] {
         &self.storage

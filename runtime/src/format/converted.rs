@@ -147,8 +147,8 @@ impl Rows<'_> {
         (start, stop): (u32, u32),
         column: impl FnOnce(usize) -> Column,
     ) -> bool {
-        let capacity = self.storage.len();
         let mut out = Out::new(&mut self.storage[self.end..], level, scratch);
+        let room = out.room_left();
         job.encode(row, &mut out);
         let room_left = out.room_left();
         if scratch.is_faulty() {
@@ -160,7 +160,7 @@ impl Rows<'_> {
             return true;
         }
         if room_left > 0 {
-            self.end = capacity - room_left;
+            self.end += room - room_left;
             self.marks.push(Mark { start, stop, end: self.end });
         }
         room_left > 0

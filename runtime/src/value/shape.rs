@@ -51,6 +51,9 @@ impl Shape {
                 (template[len], slack[len]) = if place.is_some() { (b'0', 9) } else { (item.1, 0) };
                 len += 1;
             }
+            if matches!(item.0, Field::Minute | Field::Second) {
+                slack[len - 2] = 5;
+            }
             items = rest;
         }
         let canonical_len = match places {
@@ -62,7 +65,7 @@ impl Shape {
             && matches!(places, [Some(0), Some(5), Some(8), None | Some(11), None | Some(14), None | Some(17)]);
         let mut at = 0;
         while is_canonical && at < len {
-            is_canonical = template[at] == CANONICAL[at] && (slack[at] == 9) == (CANONICAL[at] == b'0');
+            is_canonical = template[at] == CANONICAL[at] && (slack[at] > 0) == (CANONICAL[at] == b'0');
             at += 1;
         }
         Some(Self { len, template, slack, places, canonical_len, is_canonical })

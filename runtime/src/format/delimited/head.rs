@@ -122,7 +122,7 @@ impl Layout {
         start: u32,
         ends: &[u32],
     ) -> Option<(Option<Column>, String)> {
-        if simdutf8::basic::from_utf8(&window.text[start as usize..*ends.last()? as usize]).is_err() {
+        if simdutf8::basic::from_utf8(&window.text.bytes()[start as usize..*ends.last()? as usize]).is_err() {
             return Some((None, format!("the record {BAD_BYTES}")));
         }
         if ends.len() < self.least {
@@ -137,7 +137,7 @@ impl Layout {
         let content = |index: usize| {
             let from =
                 index.checked_sub(1).map_or(start as usize, |before| ends[before] as usize + dialect.delimiter.len());
-            match &window.text[from..ends[index] as usize] {
+            match &window.text.bytes()[from..ends[index] as usize] {
                 [open, inner @ .., _] if window.verbatim && dialect.quote == Some(*open) => {
                     (trim(inner), Some(char::from(*open)))
                 }

@@ -4,6 +4,7 @@
 //! checks what stands beside each one, and stops before the first record that is not ordinary.
 
 use super::Dialect;
+use crate::cell::Span;
 use crate::format::{Buffer, LineEnd};
 use crate::simd::{Level, STRIPE, Stripe, prefix_parity};
 
@@ -18,8 +19,7 @@ pub const NO_QUOTE: u32 = 256;
 /// Some whole records, and where their cells end.
 #[derive(Clone, Copy)]
 pub struct Window<'a> {
-    /// Padded.
-    pub text: &'a [u8],
+    pub text: Span<'a>,
     pub start: u32,
     pub ends: &'a [u32],
     /// For each record, the place in `ends` of its last cell.
@@ -37,11 +37,13 @@ pub struct Index {
     lasts: [u32; MOST_ROWS + STRIPE],
     /// How many ends a stripe seldom exceeds, judging by the last window.
     usual_ends: usize,
+    /// Few stripes hold a line end, so a branch on that is seldom wrong.
+    long_rows: bool,
 }
 
 impl Default for Index {
     fn default() -> Self {
-        Self { ends: [0; _], lasts: [0; _], usual_ends: 8 }
+        Self { ends: [0; _], lasts: [0; _], usual_ends: 8, long_rows: false }
     }
 }
 
@@ -66,6 +68,34 @@ struct Carry {
     after_return: u64,
     /// The rest of a long separator.
     covered: u128,
+    /// Not zero once the window has a doubled quote, or a line end within quotes.
+    doubled: u64,
+    quoted_lines: u64,
+}
+
+/// A dialect whose stripes mean nothing more than they seem to, as long as they hold no quote and no CR.
+#[derive(Clone, Copy)]
+struct Plain {
+    delimiter: u8,
+    quote: u8,
+}
+
+impl Plain {
+    #[inline(always)]
+    fn of(dialect: &Dialect) -> Option<Self> {
+        match *dialect {
+            Dialect {
+                delimiter: &[delimiter], line_end: LineEnd::Any, backslash: false, comment: None, quote, ..
+            } => Some(Self { delimiter, quote: quote.unwrap_or(b'\r') }),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn separators(self, stripe: Stripe<impl Level>) -> Option<Separators> {
+        let (starts, lines) = (stripe.either(self.delimiter, b'\n'), stripe.equal(b'\n'));
+        (!stripe.holds_either(self.quote, b'\r')).then_some(Separators { starts, lines, covered: starts })
+    }
 }
 
 impl Index {
@@ -74,64 +104,79 @@ impl Index {
     pub fn scan<'a>(&'a mut self, level: impl Level, dialect: &Dialect, text: &'a Buffer, start: usize) -> Window<'a> {
         let (mut at, mut cells, mut rows) = (start, 0, 0);
         let mut carry = Carry { after_separator: 1, ..Carry::default() };
-        let usual_ends = self.usual_ends;
-        let (mut doubled, mut quoted_lines) = (0, 0);
+        let (usual_ends, long_rows, padded) = (self.usual_ends, self.long_rows, text.padded());
         let end = if is_indexable(dialect) { text.len() } else { start };
-        while at < end && cells <= MOST_CELLS && rows <= MOST_ROWS && (rows == 0 || at < start + WINDOW) {
-            let stripe = load(level, text, at);
-            let (mut inside, mut quotes) = (0, 0);
-            if let Some(quote) = dialect.quote {
-                quotes = stripe.equal(quote);
-                if quotes | carry.inside != 0 {
-                    inside = prefix_parity(quotes) ^ carry.inside;
-                    carry.inside = (inside as i64 >> 63) as u64;
-                    quoted_lines |= line_end_starts(dialect, stripe) & inside;
+        // Most of most files has only delimiters and line feeds to look for. Once a stripe has more, so will its neighbours.
+        if let Some(plain) = Plain::of(dialect) {
+            for bytes in padded[start..end.min(start + WINDOW)].as_chunks().0 {
+                let Some(found) = plain.separators(Stripe::load(level, bytes)) else { break };
+                if cells > MOST_CELLS || rows > MOST_ROWS {
+                    break;
                 }
+                rows += list_lasts(&mut self.lasts[rows..], found, cells as u32, long_rows);
+                cells += list_ends(&mut self.ends[cells..], found.starts, at as u32, usual_ends);
+                (at, carry.after_separator) = (at + STRIPE, found.covered >> 63);
             }
-            let mut found = separators(level, dialect, text, at, stripe, !inside, &mut carry);
-            let after_separator = found.covered << 1 | carry.after_separator;
-            carry.after_separator = found.covered >> 63;
-
-            let mut unusual = if end - at < STRIPE { u64::MAX << (end - at) } else { 0 };
-            if quotes | carry.after_closing != 0 {
-                let (opening, closing) = (quotes & inside, quotes & !inside);
-                let after_closing = closing << 1 | carry.after_closing;
-                carry.after_closing = closing >> 63;
-                let doubling = if dialect.backslash { 0 } else { opening & after_closing };
-                unusual |= opening & !(after_separator | doubling) | after_closing & !(found.starts | doubling);
-                doubled |= doubling;
-            }
-            if dialect.backslash {
-                unusual |= stripe.equal(b'\\');
-            }
-            if let Some(comment) = dialect.comment {
-                let after_space = if dialect.trim { stripe.either(b' ', b'\t') << 1 | 1 } else { 0 };
-                unusual |= stripe.equal(comment) & (after_separator | after_space) & !inside;
-            }
-            if unusual != 0 {
-                let before = !unusual & (unusual - 1);
-                (found.starts, found.lines) = (found.starts & before, found.lines & before);
-            }
-
-            rows += list_lasts(&mut self.lasts[rows..], found, cells as u32);
+        }
+        while at < end && cells <= MOST_CELLS && rows <= MOST_ROWS && (rows == 0 || at < start + WINDOW) {
+            let (found, is_ordinary) = classify(level, dialect, text, at, &mut carry);
+            rows += list_lasts(&mut self.lasts[rows..], found, cells as u32, long_rows);
             cells += list_ends(&mut self.ends[cells..], found.starts, at as u32, usual_ends);
-            if unusual != 0 {
+            if !is_ordinary {
                 break;
             }
             at += STRIPE;
         }
         self.usual_ends = (cells * STRIPE).checked_div(at - start).map_or(usual_ends, |mean| mean + mean / 8 + 1);
+        self.long_rows = at - start > 6 * STRIPE * rows;
         Window {
-            text: text.padded(),
+            text: text.span(),
             start: start as u32,
             ends: &self.ends[..cells],
             lasts: &self.lasts[..rows],
             verbatim: true,
             quote: dialect.quote.map_or(NO_QUOTE, u32::from),
-            has_doubled_quotes: doubled != 0,
-            has_quoted_line_ends: quoted_lines != 0,
+            has_doubled_quotes: carry.doubled != 0,
+            has_quoted_line_ends: carry.quoted_lines != 0,
         }
     }
+}
+
+/// The separators of the stripe at `at`, up to anything that is not ordinary, and whether all of it was.
+#[inline(always)]
+fn classify(level: impl Level, dialect: &Dialect, text: &Buffer, at: usize, carry: &mut Carry) -> (Separators, bool) {
+    let stripe = load(level, text, at);
+    let (mut inside, quotes) = (0, if let Some(quote) = dialect.quote { stripe.equal(quote) } else { 0 });
+    if quotes | carry.inside != 0 {
+        inside = prefix_parity(quotes) ^ carry.inside;
+        carry.inside = (inside as i64 >> 63) as u64;
+        carry.quoted_lines |= line_end_starts(dialect, stripe) & inside;
+    }
+    let mut found = separators(level, dialect, text, at, stripe, !inside, carry);
+    let after_separator = found.covered << 1 | carry.after_separator;
+    carry.after_separator = found.covered >> 63;
+
+    let mut unusual = if text.len() - at < STRIPE { u64::MAX << (text.len() - at) } else { 0 };
+    if quotes | carry.after_closing != 0 {
+        let (opening, closing) = (quotes & inside, quotes & !inside);
+        let after_closing = closing << 1 | carry.after_closing;
+        carry.after_closing = closing >> 63;
+        let doubling = if dialect.backslash { 0 } else { opening & after_closing };
+        unusual |= opening & !(after_separator | doubling) | after_closing & !(found.starts | doubling);
+        carry.doubled |= doubling;
+    }
+    if dialect.backslash {
+        unusual |= stripe.equal(b'\\');
+    }
+    if let Some(comment) = dialect.comment {
+        let after_space = if dialect.trim { stripe.either(b' ', b'\t') << 1 | 1 } else { 0 };
+        unusual |= stripe.equal(comment) & (after_separator | after_space) & !inside;
+    }
+    if unusual != 0 {
+        let before = !unusual & (unusual - 1);
+        (found.starts, found.lines) = (found.starts & before, found.lines & before);
+    }
+    (found, unusual == 0)
 }
 
 #[inline(always)]
@@ -240,9 +285,12 @@ fn list_ends(list: &mut [u32], mut bits: u64, base: u32, usual: usize) -> usize 
 
 /// Lists, for each line end, its number among the separators.
 #[inline(always)]
-fn list_lasts(list: &mut [u32], found: Separators, base: u32) -> usize {
+fn list_lasts(list: &mut [u32], found: Separators, base: u32, are_rare: bool) -> usize {
     let (mut lines, count) = (found.lines, found.lines.count_ones() as usize);
     let list: &mut [u32; STRIPE] = list.first_chunk_mut().expect("the list has a stripe to spare");
+    if lines == 0 && are_rare {
+        return 0;
+    }
     for slots in list.as_chunks_mut::<2>().0 {
         for slot in slots {
             *slot = base + (found.starts & !lines & lines.wrapping_sub(1)).count_ones();

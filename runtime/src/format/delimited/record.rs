@@ -6,6 +6,7 @@ use super::DecodeDelimited;
 use super::index::Window;
 use crate::cell::{Cell, Rules, Scratch, Span, Text};
 use crate::encode::Out;
+use crate::raw::SLACK;
 use crate::simd::{Level, STRIPE, Stripe, prefix_parity};
 
 pub struct Record<'a, J, L> {
@@ -84,7 +85,7 @@ impl<'a, J: DecodeDelimited, L: Level> Cell<'a> for Place<'_, 'a, J, L> {
     fn text(self) -> Option<Span<'a>> {
         let Record { window, start, ends, level, scratch, .. } = *self.record;
         let start = if self.index == 0 { start } else { ends[self.index - 1] + J::DIALECT.delimiter.len() as u32 };
-        let cell = Span::within(window.text, start, ends[self.index]);
+        let cell = window.text.slice(start as usize, ends[self.index] as usize);
         Some(match J::DIALECT.quote {
             Some(quote) if u32::from(cell.block()[0]) == window.quote => {
                 let inner = cell.slice(1, cell.len() - 1);
@@ -112,9 +113,9 @@ fn undouble<'a>(level: impl Level, text: Span<'a>, quote: u8, scratch: &'a Scrat
                     break;
                 }
             }
-            let room = scratch.room(text.len());
-            let (capacity, mut odd) = (room.len(), 0);
+            let room = scratch.room(text.len() + SLACK);
             let mut out = Out::new(room, level, scratch);
+            let (capacity, mut odd) = (out.room_left(), 0);
             out.rewrite(
                 text,
                 #[inline(always)]

@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use super::index::{Index, NO_QUOTE, Window};
-use super::{Cells, DecodeDelimited, Found, Layout, Record};
-use crate::cell::Scratch;
+use super::{Cells, DecodeDelimited, Dialect, Found, Layout, Record};
+use crate::cell::{Scratch, Span};
 use crate::format::{BAD_BYTES, Buffer, Column, Converted, LineEnd};
 use crate::simd::{Kernel, Level};
 
@@ -45,7 +45,7 @@ impl<J: DecodeDelimited> Kernel for Conversion<'_, J> {
                 }
                 last_cell = [cells.ends.len() as u32 - 1];
                 window = Window {
-                    text: cells.text.padded(),
+                    text: cells.text.span(),
                     start: 0,
                     ends: &cells.ends,
                     lasts: &last_cell,
@@ -93,8 +93,8 @@ fn convert_window<J: DecodeDelimited>(
     for &last in window.lasts {
         let ends = &window.ends[first..=last as usize];
         let stop = ends[ends.len() - 1];
-        let text = &window.text[start as usize..stop as usize];
-        if J::DIALECT.is_blank(text) && window.verbatim {
+        let text = window.text.slice(start as usize, stop as usize);
+        if may_be_blank(&J::DIALECT, text) && J::DIALECT.is_blank(text.bytes()) && window.verbatim {
             rows.blank();
         } else if ends.len() != usual_width
             && let Some((column, reason)) = layout.misfit(&J::DIALECT, window, start, ends)
@@ -109,15 +109,22 @@ fn convert_window<J: DecodeDelimited>(
             }
         }
         first = last as usize + 1;
-        start = stop + line_end_len(J::DIALECT.line_end, &window.text[stop as usize..]);
+        start = stop + line_end_len(J::DIALECT.line_end, window.text.ahead(stop as usize));
     }
     (start, true)
 }
 
+/// Rules most records out by their first byte.
 #[inline(always)]
-fn line_end_len(line_end: LineEnd, text: &[u8]) -> u32 {
+fn may_be_blank(dialect: &Dialect, record: Span) -> bool {
+    let first = record.block()[0];
+    first <= b' ' || first == dialect.delimiter[0] || matches!(dialect.line_end, LineEnd::Exactly(_))
+}
+
+#[inline(always)]
+fn line_end_len(line_end: LineEnd, text: &[u8; 2]) -> u32 {
     match line_end {
-        LineEnd::Any => 1 + u32::from(text.starts_with(b"\r\n")),
+        LineEnd::Any => 1 + u32::from(text == b"\r\n"),
         LineEnd::Exactly(bytes) => bytes.len() as u32,
     }
 }
@@ -137,7 +144,7 @@ enum Step {
 
 /// Gives the record at `at` to the general parser.
 fn split_one(
-    dialect: &super::Dialect,
+    dialect: &Dialect,
     cells: &mut Cells,
     text: &[u8],
     at: usize,

@@ -12,8 +12,7 @@ use crate::cell::{Cell, Scratch, Span};
 use crate::simd::{BLOCK, Block, Level};
 
 pub struct Parser<'a, J, L> {
-    /// Padded.
-    text: &'a [u8],
+    text: Span<'a>,
     pub(super) at: usize,
     depth: u32,
     pub(super) broken: Option<Broken>,
@@ -32,7 +31,7 @@ pub struct Members {
 
 impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
     #[inline(always)]
-    pub(super) fn new(text: &'a [u8], at: usize, level: L, scratch: &'a Scratch) -> Self {
+    pub(super) fn new(text: Span<'a>, at: usize, level: L, scratch: &'a Scratch) -> Self {
         Self { text, at, depth: 0, broken: None, misshapen: false, level, scratch, job: PhantomData }
     }
 
@@ -62,7 +61,7 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
         let key = self.check(key)?;
         let colon = self.colon();
         self.check(colon)?;
-        let text = Span::within(self.text, key.start, key.end);
+        let text = self.text.slice(key.start as usize, key.end as usize);
         // A key with half a surrogate pair is none of the job's, whatever it is left as.
         Some(if key.kind == Kind::Escaped { unescape(text, self.scratch).unwrap_or(text) } else { text }.bytes())
     }
@@ -204,18 +203,18 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
 
     #[inline(always)]
     fn number(&mut self) -> Result<(), Broken> {
-        self.at += usize::from(self.text[self.at] == b'-');
-        if self.text[self.at] == b'0' {
+        self.at += usize::from(self.bytes()[0] == b'-');
+        if self.bytes()[0] == b'0' {
             self.at += 1;
         } else {
             self.digits()?;
         }
-        if self.text[self.at] == b'.' {
+        if self.bytes()[0] == b'.' {
             self.at += 1;
             self.digits()?;
         }
-        if self.text[self.at] | 0x20 == b'e' {
-            self.at += 1 + usize::from(matches!(self.text[self.at + 1], b'+' | b'-'));
+        if self.bytes()[0] | 0x20 == b'e' {
+            self.at += 1 + usize::from(matches!(self.bytes()[1], b'+' | b'-'));
             self.digits()?;
         }
         Ok(())
@@ -235,7 +234,7 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
 
     #[inline(always)]
     fn bytes(&self) -> &'a [u8; BLOCK] {
-        self.text[self.at..].first_chunk().expect("a buffer is padded")
+        self.text.ahead(self.at)
     }
 
     #[inline(always)]
@@ -248,7 +247,7 @@ impl<J: DecodeJson, L: Level> Tokens for Parser<'_, J, L> {
     #[inline(always)]
     fn peek(&mut self) -> u8 {
         loop {
-            let byte = self.text[self.at];
+            let byte = self.bytes()[0];
             if byte > b' ' || byte == J::END || !matches!(byte, b' ' | b'\t' | b'\r' | b'\n') {
                 return byte;
             }

@@ -34,7 +34,7 @@ impl<J: DecodeJson> Kernel for Conversion<'_, J> {
             scratch.reset();
             let (mut rows, mut fitted, mut failure) = (converted.rows(), true, None);
             for _ in 0..STRETCH {
-                let mut json = Parser::<J, L>::new(text.padded(), at, level, &scratch);
+                let mut json = Parser::<J, L>::new(text.span(), at, level, &scratch);
                 if json.peek() == J::END {
                     if J::IS_LINES {
                         rows.blank();

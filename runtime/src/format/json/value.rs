@@ -34,7 +34,7 @@ impl Found {
 }
 
 pub(super) struct Value<'a, J, L> {
-    pub text: &'a [u8],
+    pub text: Span<'a>,
     pub found: Found,
     pub path: usize,
     pub level: L,
@@ -75,7 +75,7 @@ impl<'a, J: DecodeJson, L: Level> Cell<'a> for Value<'a, J, L> {
 
     #[inline(always)]
     fn text(self) -> Option<Span<'a>> {
-        let text = Span::within(self.text, self.found.start, self.found.end);
+        let text = self.text.slice(self.found.start as usize, self.found.end as usize);
         match self.found.kind {
             Kind::Plain => Some(text),
             Kind::Null => None,

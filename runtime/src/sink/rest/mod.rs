@@ -25,6 +25,7 @@ use crate::{Error, Result};
 /// Batches cross to the sending thread in groups, so that a request for each record is not also a wake-up for each.
 const GROUP_BATCHES: usize = 256;
 const GROUP_BYTES: usize = 512 << 10;
+const QUEUED_GROUPS: usize = 6;
 
 pub struct RestWriter {
     pub endpoint: Endpoint,
@@ -81,7 +82,10 @@ impl Destination for Prepared {
 
     fn open(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
         let Self { target, envelope, quota, concurrent, halt, .. } = *self;
-        let (queue, groups) = mpsc::channel(1);
+        // glibc gives freed batches back to the kernel, and then faults each new one in again, unless it has seen a
+        // larger block freed: that raises its thresholds (mallopt(3), M_MMAP_THRESHOLD).
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(QUEUED_GROUPS * GROUP_BYTES)));
+        let (queue, groups) = mpsc::channel(QUEUED_GROUPS);
         let courier = Courier::new(target, envelope.clone(), ledger, halt, groups);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let thread = thread::Builder::new().name("send".into()).spawn(move || {
@@ -117,13 +121,13 @@ impl Batcher {
 
     /// Blocks while the target is behind, which is what bounds memory.
     fn send_group(&mut self) -> Result<()> {
-        self.group_bytes = 0;
-        match &self.sender {
-            Some((queue, _)) if !self.group.is_empty() => {
-                queue.blocking_send(std::mem::take(&mut self.group)).map_err(|_| Error::failed("sending has stopped"))
-            }
-            _ => Ok(()),
+        let places = std::mem::take(&mut self.group_bytes).div_ceil(GROUP_BYTES).min(QUEUED_GROUPS);
+        let Some((queue, _)) = &self.sender else { return Ok(()) };
+        // A group of large batches takes several places in the queue: empty groups follow it.
+        for _ in 0..places {
+            queue.blocking_send(std::mem::take(&mut self.group)).map_err(|_| Error::failed("sending has stopped"))?;
         }
+        Ok(())
     }
 }
 
