@@ -78,11 +78,15 @@ impl Client {
         }
     }
 
-    /// Sends a request and reads its answer. A 2xx is read whole if it may be JSON, since it may report a failure.
+    /// Sends a request and reads its answer.
     pub(super) async fn exchange(&self, request: Request) -> Result<(Response, Vec<u8>), Fault> {
+        self.read_answer(self.send(request).await?).await
+    }
+
+    /// A 2xx is read whole if it may be JSON, since it may report a failure.
+    pub(super) async fn read_answer(&self, mut response: Response) -> Result<(Response, Vec<u8>), Fault> {
         let not_json =
             |body: &[u8]| body.len() > LARGEST_SHOWN && !text_of(&body[..1024]).trim_start().starts_with(['{', '[']);
-        let mut response = self.send(request).await?;
         let body = if response.status().is_success() {
             self.body(&mut response, not_json).await?
         } else {

@@ -8,6 +8,7 @@ use reqwest::Response;
 use reqwest::header::{self, HeaderValue};
 
 use super::auth::Credentials;
+use super::lines::Lines;
 use super::pacing::{self, Backoff, FOREVER, Gate};
 use super::{Endpoint, Fault, Request, Role};
 use crate::params::Masker;
@@ -25,6 +26,9 @@ pub(crate) struct Client {
     /// Shows the job's client certificate, if it has one.
     trusted: reqwest::Client,
     anonymous: reqwest::Client,
+    /// The trusted client's.
+    tls: Arc<rustls::ClientConfig>,
+    connect_timeout: Duration,
     pub(super) credentials: Credentials,
     backoff: Backoff,
     pub(super) gate: Gate,
@@ -57,8 +61,11 @@ impl Client {
             return Err(Error::usage("requestsPerSecond must be above 0; leave it out for no limit"));
         }
         let (anonymous, identified) = endpoint.tls.prepare(params)?;
+        let tls = Arc::new(identified.as_ref().unwrap_or(&anonymous).clone());
         let anonymous = connect(anonymous)?;
         Ok(Self {
+            tls,
+            connect_timeout,
             trusted: identified.map_or_else(|| Ok(anonymous.clone()), connect)?,
             anonymous,
             credentials: Credentials::new(endpoint, params)?,
@@ -74,6 +81,10 @@ impl Client {
             tally: context.tally.clone(),
             masker: params.masker(),
         })
+    }
+
+    pub(super) fn lines_to(&self, url: &url::Url) -> Option<Lines> {
+        Lines::to(url, self.tls.clone(), self.connect_timeout)
     }
 
     pub(super) fn attempts(&self) -> u32 {

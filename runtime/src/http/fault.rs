@@ -25,6 +25,17 @@ impl Fault {
         Self::Passing { reason: reason.into(), wait: None, outcome_unknown: true }
     }
 
+    /// A fault of TCP or TLS, before or after the connection `was_made`.
+    pub fn of_connection(error: &(dyn StdError + 'static), was_made: bool) -> Self {
+        if let Some(tls) = causes(error).find_map(|cause| cause.downcast_ref())
+            && let Some(advice) = tls_advice(tls)
+        {
+            return Self::fatal(format!("TLS failed: {tls}; {advice}"));
+        }
+        let what = if was_made { "the connection broke" } else { "cannot connect" };
+        Self::Passing { reason: format!("{what}: {}", cause(error)), wait: None, outcome_unknown: was_made }
+    }
+
     pub fn fatal(message: impl Into<String>) -> Self {
         Self::Final(Error::failed(message))
     }
@@ -40,13 +51,10 @@ impl From<reqwest::Error> for Fault {
     fn from(error: reqwest::Error) -> Self {
         // reqwest would print the URL, query and all.
         let error = error.without_url();
-        if let Some(tls) = causes(&error).find_map(|cause| cause.downcast_ref())
-            && let Some(advice) = tls_advice(tls)
-        {
-            return Self::fatal(format!("TLS failed: {tls}; {advice}"));
-        }
-        let cause = causes(&error).last().map(ToString::to_string).unwrap_or_default();
+        let fault = Self::of_connection(&error, !error.is_connect());
+        let cause = cause(&error);
         let reason = match error.proxy_url() {
+            _ if matches!(fault, Self::Final(_)) => return fault,
             _ if error.is_builder() => return Self::fatal(format!("the request cannot be made: {cause}")),
             Some(proxy) => format!("cannot connect through the proxy {}: {cause}", super::masked(proxy)),
             // hyper-util keeps the type of this error private.
@@ -54,11 +62,14 @@ impl From<reqwest::Error> for Fault {
                 format!("cannot connect through the proxy: {cause}; check HTTPS_PROXY and NO_PROXY")
             }
             None if error.is_connect() && error.is_timeout() => "no connection within the connect timeout".to_owned(),
-            None if error.is_connect() => format!("cannot connect: {cause}"),
-            None => format!("the connection broke: {cause}"),
+            None => return fault,
         };
         Self::Passing { reason, wait: None, outcome_unknown: !error.is_connect() }
     }
+}
+
+fn cause(error: &(dyn StdError + 'static)) -> String {
+    causes(error).last().map(ToString::to_string).unwrap_or_default()
 }
 
 /// An `io::Error`'s `source` skips the error that it wraps, which is where rustls puts its own.

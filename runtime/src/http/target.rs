@@ -11,6 +11,7 @@ use reqwest::header::{self, HeaderName, HeaderValue};
 use reqwest::{Response, StatusCode};
 
 use super::client::MOST_HOPS;
+use super::lines::Lines;
 use super::verdict::{Expectation, Verdict, verdict};
 use super::{Client, Endpoint, Fault, Request, Role, SuccessWhen, header_text, masked, text_of};
 use crate::source::Context;
@@ -50,6 +51,7 @@ pub enum Outcome {
 
 pub struct Target {
     client: Arc<Client>,
+    lines: Option<Lines>,
     /// All of a request but its body and key.
     request: Request,
     expected: Option<Expectation>,
@@ -88,7 +90,15 @@ impl Target {
 
         let client = Client::new(endpoint, Role::Target, context, stop)?;
         let expected = rules.success_when.map(|rule| rule.prepare(params)).transpose()?;
-        Ok(Self { client: Arc::new(client), request, expected, gzip: rules.gzip, conflicts_are_real: false.into() })
+        let lines = client.lines_to(&request.url);
+        Ok(Self {
+            client: Arc::new(client),
+            lines,
+            request,
+            expected,
+            gzip: rules.gzip,
+            conflicts_are_real: false.into(),
+        })
     }
 
     /// All that decides where the records go, and no secret.
@@ -160,7 +170,7 @@ impl Target {
             request.headers.insert(IDEMPOTENCY_KEY, delivery.key.clone());
             let token = client.authorize(&mut request, &delivery.digest).await?;
             self.count(delivery);
-            let (response, body) = client.in_time(client.exchange(request)).await?;
+            let (response, body) = client.in_time(self.exchange(request)).await?;
             if response.status() == StatusCode::UNAUTHORIZED && client.renew(token, &mut renewed).await {
                 delivery.repeat = true;
                 continue;
@@ -184,6 +194,12 @@ impl Target {
             }
         }
         Err(Fault::fatal(format!("more than {MOST_HOPS} redirects; put the final address in url")))
+    }
+
+    async fn exchange(&self, request: Request) -> Result<(Response, Vec<u8>), Fault> {
+        let Some(lines) = &self.lines else { return Box::pin(self.client.exchange(request)).await };
+        let (response, line) = lines.send(request).await?;
+        self.client.read_answer(response).await.inspect(|_| lines.release(line))
     }
 
     fn follow(&self, response: &Response) -> Option<Request> {

@@ -38,6 +38,7 @@ impl<const STYLE: usize> Kernel for Line<'_, STYLE> {
     fn run<L: Level>(self, level: L) -> Self::Output {
         let (scratch, mut room) = (&Scratch::default(), [0; 8192]);
         let (mut out, cell) = (Out::new(&mut room, level, scratch), |text| Constant::new(text, Rules::PLAIN, scratch));
+        let capacity = out.room_left();
         out.cells(&self, &self.0.iter().map(|text| cell(text).string()).collect::<Vec<_>>());
         if let Some([long, date, boolean]) = self.1 {
             out.cell(&self, self.0.len(), cell(long).long());
@@ -46,7 +47,7 @@ impl<const STYLE: usize> Kernel for Line<'_, STYLE> {
         }
         out.end_line(&self);
         let left = out.room_left();
-        (!scratch.is_faulty()).then(|| str::from_utf8(&room[..room.len() - left]).unwrap().into())
+        (!scratch.is_faulty()).then(|| str::from_utf8(&room[..capacity - left]).unwrap().into())
     }
 }
 

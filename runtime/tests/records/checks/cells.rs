@@ -73,9 +73,9 @@ impl<const WIDE: bool> Kernel for Probe<'_, WIDE> {
     #[inline(always)]
     fn run<L: Level>(self, level: L) -> Self::Output {
         let Self { call, rules, text, after } = self;
-        let (scratch, capacity) = (&Scratch::default(), 6 * text.len() + 1024);
-        let mut room = vec![0; capacity];
+        let (scratch, mut room) = (&Scratch::default(), vec![0; 6 * text.len() + 1024]);
         let mut out = Out::new(&mut room, level, scratch);
+        let capacity = out.room_left();
         if let Some(after) = after {
             let padded = text.to_owned() + &after.repeat(PADDING);
             write(call, InBuffer { text: Span::new(padded.as_bytes(), text.len()), level, rules, scratch }, &mut out);
