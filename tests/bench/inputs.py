@@ -11,6 +11,7 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Literal
 
 from workloads import Column, Workload
 
@@ -57,7 +58,7 @@ def rows(work: Workload, seed: int) -> Iterator[list[str]]:
 def block(work: Workload, megabytes: int, seed: int) -> tuple[bytes, list[list[str]]]:
     """Distinct rows, as the file has them and as cells."""
     text, shape, written = io.StringIO(), tree(work), []
-    quoting = csv.QUOTE_ALL if work.quote_all else csv.QUOTE_MINIMAL
+    quoting: Literal[0, 1] = csv.QUOTE_ALL if work.quote_all else csv.QUOTE_MINIMAL
     writer = csv.writer(text, delimiter=work.delimiter[0], lineterminator=work.line_end, quoting=quoting)
     for row in rows(work, seed):
         if text.tell() >= megabytes * 1e6:

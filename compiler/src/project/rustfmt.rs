@@ -1,6 +1,6 @@
 //! Lays out a crate that people will read as `cargo fmt` would, so that it passes their checks.
 
-use std::io::{self, Seek, Write};
+use std::io::{Seek, Write};
 use std::process::Command;
 
 const SETTING: &str = "use_small_heuristics=Max";
@@ -15,7 +15,7 @@ pub fn format(source: &str) -> String {
         input.write_all(source.as_bytes())?;
         input.rewind()?;
         let flags = ["--edition", "2024", "--config-path", "/dev/null", "--config", SETTING];
-        io::Result::Ok(Command::new("rustfmt").args(flags).stdin(input).output()?)
+        Command::new("rustfmt").args(flags).stdin(input).output()
     };
     let formatted = run().ok().filter(|output| output.status.success());
     formatted.and_then(|output| String::from_utf8(output.stdout).ok()).unwrap_or_else(|| source.to_owned())

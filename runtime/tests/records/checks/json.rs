@@ -111,7 +111,7 @@ pub fn check(kind: usize, file: &[u8], way: &Way) {
 fn model(kind: usize, file: &[u8]) -> Option<Outcome> {
     let mut outcome = Outcome::default();
     let is_blank = |text: &[u8]| text.iter().all(|byte| b" \t\r\n".contains(byte));
-    let records = if kind == LINES {
+    let records: Vec<&[u8]> = if kind == LINES {
         let (blank, lines): (Vec<_>, _) = file.split_inclusive(|&byte| byte == b'\n').partition(|line| is_blank(line));
         outcome.skipped = blank.len() as u64;
         let lines = lines.into_iter().map(|line| line.strip_suffix(b"\n").unwrap_or(line));
