@@ -124,7 +124,7 @@ async fn a_stop_finishes_the_request_in_flight_and_starts_no_other() {
 async fn rules_shape_the_body_and_judge_the_answer() {
     let server = Server::replying([reply(200, r#"{"code":0}"#), reply(200, r#"{"code":7}"#)]);
     let success_when = Some(SuccessWhen { path: &[Segment::Key("code")], equals: "0" });
-    let rules = TargetRules { success_when, gzip: true, ndjson: true, ..TargetRules::DEFAULT };
+    let rules = TargetRules { success_when, gzip: true, ndjson: true };
     let target = Target::prepare(&POST, &rules, &server.context(&[]), Stop::default()).unwrap();
     let bodies = ["{}\n".repeat(50_000), "{}\n".to_owned()];
     // Spawned, which also shows that a delivery is `Send`.
