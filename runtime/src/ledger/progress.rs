@@ -38,6 +38,11 @@ pub enum Course {
 }
 
 impl Progress {
+    /// Nothing has been sent or written, so it does not matter which version of the source was read.
+    pub fn is_nil(&self) -> bool {
+        self.horizon == 0 && self.point.record == 0
+    }
+
     pub(super) fn course(&self, batch: u64, span: &Range<u64>, count: u64) -> Course {
         let is_new = span.start >= self.horizon;
         let exceeds = |size: Option<(&u64, &u64)>| size.is_some_and(|(_, &most)| count > most);

@@ -2,7 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{File, Passage, decode};
+use super::{File, Passage, encoding};
 use crate::format::{Buffer, Converted};
 
 /// A chunk and its output are meant to fit in the second-level cache together.
@@ -23,13 +23,13 @@ pub struct Chunk {
 impl Chunk {
     pub fn convert(&mut self, file: &File) {
         self.converted.clear();
-        let text = decode::utf8(file.encoding, &self.raw, &mut self.decoded);
+        let text = encoding::utf8(file.encoding, &self.raw, &mut self.decoded);
         file.converter.convert(text, self.last, &mut self.converted);
         if self.converted.lines.is_none() {
             self.converted.lines = Some(file.format.count_lines(&text[..self.converted.consumed]));
         }
         if file.output_encoding != UTF_8 {
-            self.converted.rewrite(|record, out| decode::encode(file.output_encoding, record, out));
+            self.converted.rewrite(|record, out| encoding::encode(file.output_encoding, record, out));
         }
     }
 

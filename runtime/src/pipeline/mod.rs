@@ -4,8 +4,9 @@
 //! core's cache and memory does not depend on the input.
 
 mod chunk;
-mod decode;
+mod encoding;
 mod feed;
+mod files;
 mod meter;
 mod order;
 mod passage;
@@ -19,8 +20,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 
-pub(crate) use decode::encode;
-pub use feed::{Feed, File, Reading};
+pub(crate) use encoding::encode;
+pub use feed::Feed;
+pub use files::{File, Reading};
 pub use order::Order;
 pub use passage::{Locator, Passage, Place};
 pub use selection::Selection;

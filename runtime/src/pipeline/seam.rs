@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
-use super::{Passage, decode};
+use super::{Passage, encoding};
 use crate::Result;
 use crate::format::{Buffer, Format, LineEnd, Quotes, RECORD_LIMIT, Seams};
 use crate::source::{Shard, Stream};
@@ -98,7 +98,7 @@ impl Slice {
             let at = from + raw.len() as u64;
             self.append(at..self.data.end.min(at + raw.len().max(FIRST_LOOK) as u64), &mut raw)?;
             let known = Buffer::from(LineEnd::decided(&raw));
-            let text = decode::utf8(self.encoding, &known, &mut decoded);
+            let text = encoding::utf8(self.encoding, &known, &mut decoded);
             if let Some(found) = search(Passage::decoded(&known, text), &known) {
                 return Ok(from + found as u64);
             }
@@ -131,7 +131,7 @@ impl Slice {
             }
             look = if partial_line == raw.len() { 2 * look } else { LONGEST_LOOK.min(2 * look) };
             raw.drop_front(partial_line);
-            let text = decode::utf8(self.encoding, &raw, &mut decoded);
+            let text = encoding::utf8(self.encoding, &raw, &mut decoded);
             courses = [false, true].map(|within| Course::of(quotes, text, within).then(courses));
             from = start + partial_line as u64;
         }

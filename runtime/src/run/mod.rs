@@ -77,9 +77,8 @@ impl Job {
         let mut source = self.reader.prepare(&context)?;
         if flags.print_source_version {
             report.is_wanted = false;
-            return Ok(
-                writeln!(io::stdout(), "{}", pipeline::source_version(&mut *source)?).map(|()| Cause::InputEnded)?
-            );
+            writeln!(io::stdout(), "{}", pipeline::source_version(&mut *source)?)?;
+            return Ok(Cause::InputEnded);
         }
         let share = Share::new(flags.shard, source.layout(), counts_records)?;
         report.warn_of_unused(flags, &context.params);
@@ -111,19 +110,24 @@ impl Job {
         let order = Order::new(sink, selection, ledger.clone(), limits.records, halt.stop.clone());
 
         let monitor = Monitor::start(ledger.clone(), halt.clone(), flags.quiet, prints)?;
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let pipeline = Pipeline::start(feed, order, halt.clone(), cores)?;
-        let whole = matches!(halt.cause(), Cause::InputEnded);
-        let finished = finish(pipeline.close().ok_or_else(Error::internal)?, whole, &halt, &ledger);
-        monitor.stop();
-        let closed = ledger.close(finished.as_ref().ok().copied().flatten());
-        match (halt.cause(), closed) {
-            (Cause::Failed(error), Err(also)) if also.message != error.message => {
-                Err(Error::failed(format!("{error}\n{also}")))
-            }
-            (Cause::Failed(error), _) => Err(error),
-            (cause, closed) => finished.and(closed).map(|()| cause),
+        drive(feed, order, monitor, &halt, &ledger)
+    }
+}
+
+/// Runs the pipeline to its end, whatever the cause, and closes the books.
+fn drive(feed: Feed, order: Order, monitor: Monitor, halt: &Halt, ledger: &Ledger) -> Result<Cause> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let pipeline = Pipeline::start(feed, order, halt.clone(), cores)?;
+    let whole = matches!(halt.cause(), Cause::InputEnded);
+    let finished = finish(pipeline.close().ok_or_else(Error::internal)?, whole, halt, ledger);
+    monitor.stop();
+    let closed = ledger.close(finished.as_ref().ok().copied().flatten());
+    match (halt.cause(), closed) {
+        (Cause::Failed(error), Err(also)) if also.message != error.message => {
+            Err(Error::failed(format!("{error}\n{also}")))
         }
+        (Cause::Failed(error), _) => Err(error),
+        (cause, closed) => finished.and(closed).map(|()| cause),
     }
 }
 

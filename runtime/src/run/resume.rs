@@ -40,7 +40,7 @@ pub fn ledger(
     let resumed = saved.is_some();
     let rejects_from = flags.rejects.as_ref().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
     let mut state = saved.map_or_else(|| Ok::<_, Error>(State::new(identity, run_name(flags)?, rejects_from)), Ok)?;
-    if !destination.can_resume(&state.run, &state.progress.point) {
+    if state.progress.is_nil() || !destination.can_resume(&state.run, &state.progress.point) {
         state.progress = Progress::default();
     }
     let mut rejects = Rejects::new(flags.rejects.clone(), state.run.clone(), context.params.masker());

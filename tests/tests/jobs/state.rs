@@ -56,6 +56,15 @@ fn a_changed_source_is_never_spliced() {
 }
 
 #[test]
+fn a_source_may_be_mended_while_nothing_has_been_sent() {
+    let rig = Rig::serving(csv_with_dirty(0..100, &[7]));
+    resume(&rig, &Job::main(), "errors=0").fails(1, "line 8");
+    rig.server.serve("/file", csv(0..100));
+    resume(&rig, &Job::main(), "errors=0").ok();
+    assert_eq!(rig.server.take_ids(), ids(0..100));
+}
+
+#[test]
 fn with_no_validator_what_was_sent_is_read_again_and_checked() {
     let rig = Rig::default();
     serve_untagged(&rig, csv(0..3000));

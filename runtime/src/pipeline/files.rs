@@ -1,0 +1,223 @@
+//! Opens each file of the source in turn, reads its head, and moves to the first record that this run wants.
+
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::chunk::CHUNK;
+use super::meter::meter;
+use super::seam::Slice;
+use super::versions::check_pin;
+use super::{Passage, Place, Share, Throttle, Versions, encoding};
+use crate::format::{Buffer, Convert, Format, Head, LineEnd, RECORD_LIMIT};
+use crate::ledger::{Anchor, Ledger};
+use crate::source::unpack::{Compression, unpack};
+use crate::source::{Layout, Part, Shard, Source, Stream};
+use crate::tally::Tally;
+use crate::{Error, Result};
+
+/// Enough for most heads, and so what is asked for when a jump will follow.
+const HEAD: usize = 8 << 10;
+
+/// How to read a source, apart from where.
+pub struct Reading {
+    pub format: Arc<dyn Format>,
+    pub compression: Compression,
+    pub output_encoding: &'static Encoding,
+    pub share: Share,
+    /// `--source-version`.
+    pub pinned: Option<String>,
+    pub throttle: Option<Throttle>,
+}
+
+/// What all the chunks of one file have in common.
+pub struct File {
+    pub name: String,
+    pub format: Arc<dyn Format>,
+    pub(super) converter: Box<dyn Convert>,
+    pub(super) encoding: &'static Encoding,
+    pub(super) output_encoding: &'static Encoding,
+    /// Its part, unless it follows another entry of the same archive.
+    pub(super) begins_part: Option<(usize, Versions)>,
+    pub(super) can_jump: bool,
+    /// Where its first chunk starts.
+    pub(super) start: Place,
+    pub(super) blank_rows: u64,
+    /// The shards that all read it and take turns at its records.
+    pub(super) turns: Shard,
+}
+
+impl File {
+    /// Where to end a chunk of bytes that go on: after a record if that can be told, and never within a CRLF.
+    pub(super) fn cut(&self, bytes: &[u8]) -> usize {
+        self.format.guess_cut(bytes).unwrap_or(LineEnd::decided(bytes).len())
+    }
+}
+
+pub(super) struct Files {
+    source: Box<dyn Source>,
+    reading: Reading,
+    tally: Arc<Tally>,
+    indexes: Box<dyn Iterator<Item = usize> + Send>,
+    versions: Versions,
+    /// Where to go on from, until that part has been opened.
+    resume: Option<Anchor>,
+    entries: Box<dyn Iterator<Item = Result<Part>> + Send>,
+}
+
+/// A file that is being read.
+pub(super) struct Input {
+    pub file: Arc<File>,
+    pub stream: Box<dyn Stream>,
+    /// Read from the stream, but in no chunk yet.
+    pub carry: Buffer,
+}
+
+impl Files {
+    pub fn new(source: Box<dyn Source>, reading: Reading, ledger: &Ledger) -> Self {
+        let (resume, tally) = (ledger.resume_point().and_then(|point| point.anchor), ledger.tally.clone());
+        tally.source_size.add(source.size().map_or(0, |size| size / reading.share.parts.count));
+        let (indexes, entries) = (Box::new(reading.share.indexes()), Box::new(std::iter::empty()));
+        Self { source, reading, tally, indexes, versions: Versions::default(), resume, entries }
+    }
+
+    pub fn next_file(&mut self) -> Result<Option<Input>> {
+        let (mut begins_part, mut jump) = (None, None);
+        loop {
+            if let Some(entry) = self.entries.next() {
+                return self.open_file(entry?, begins_part, jump).map(Some);
+            }
+            let Some(index) = self.indexes.next() else { return Ok(None) };
+            let done = self.resume.is_some_and(|anchor| index < anchor.part);
+            let resume = self.resume.take_if(|_| !done);
+            jump = resume.and_then(|anchor| anchor.place);
+            let will_jump = jump.is_some() || self.splits_by_bytes() && self.reading.compression == Compression::None;
+            let first = if done { Some(1) } else { will_jump.then_some(HEAD as u64) };
+            let part = self.source.open(index, first)?;
+            self.versions = part.as_ref().map_or(self.versions, |part| self.versions.with(part));
+            if resume.is_some_and(|anchor| anchor.versions != self.versions) || done && part.is_none() {
+                return Err(super::order::changed());
+            }
+            let Some(part) = part else { return Ok(None) };
+            if let Some(pinned) = &self.reading.pinned {
+                check_pin(pinned, self.source.layout(), index, &part)?;
+            }
+            if self.source.layout() == Layout::Files(1) && self.tally.source_size.get() == 0 {
+                self.tally.source_size.add(part.size.unwrap_or_default());
+            }
+            if done {
+                self.tally.passed_over.add(part.size.unwrap_or_default());
+            } else {
+                let part = meter(part, self.tally.clone());
+                (begins_part, self.entries) = (Some((index, self.versions)), unpack(part, self.reading.compression)?);
+            }
+        }
+    }
+
+    fn splits_by_bytes(&self) -> bool {
+        let Reading { share, format, .. } = &self.reading;
+        share.within.count > 1 && !share.by_records_only && format.seams().is_some()
+    }
+
+    fn open_file(&mut self, part: Part, begins_part: Option<(usize, Versions)>, jump: Option<Place>) -> Result<Input> {
+        let format = self.reading.format.clone();
+        let encoding::Opened { part, encoding, offset } = encoding::open(part, &*format)?;
+        let Part { name, mut stream, size, .. } = format.frame(part)?;
+        let mut carry = Buffer::default();
+        let (head, mut start) =
+            read_head(&format, encoding, &name, &mut stream, &mut carry, Place { offset, line: Some(1) })?;
+        let (can_jump, mut turns, mut blank_rows) = (stream.can_jump(), self.reading.share.within, head.blank_rows);
+        match (size.filter(|_| can_jump), jump) {
+            (Some(end), _) if self.splits_by_bytes() => {
+                let resume = jump.map(|place| place.offset);
+                let slice = Slice::open(
+                    stream,
+                    (format.clone(), encoding),
+                    start.offset..end.max(start.offset),
+                    turns,
+                    resume,
+                )?;
+                if turns.index > 0 {
+                    (start, blank_rows) = (Place { offset: slice.start(), line: None }, 0);
+                }
+                start = jump.unwrap_or(start);
+                self.tally.passed_over.add(end - end / turns.count);
+                (stream, turns) = (Box::new(slice), Shard::WHOLE);
+                carry.clear();
+            }
+            (Some(end), Some(place)) => {
+                stream.jump(place.offset..end)?;
+                self.tally.passed_over.add(place.offset);
+                start = place;
+                carry.clear();
+            }
+            // The server no longer takes ranges, so what was done is read again and dropped.
+            (None, Some(place)) if turns.count == 1 || place.line.is_some() && !self.splits_by_bytes() => {
+                pass_over(place.offset.saturating_sub(start.offset), &mut stream, &mut carry)?;
+                start = place;
+            }
+            (None, Some(_)) => {
+                return Err(Error::failed("the server no longer takes Range requests, which this shard's state needs")
+                    .within(name));
+            }
+            (_, None) => {}
+        }
+        let (converter, output_encoding) = (head.converter, self.reading.output_encoding);
+        let file = File {
+            name,
+            format,
+            converter,
+            encoding,
+            output_encoding,
+            begins_part,
+            can_jump,
+            start,
+            blank_rows,
+            turns,
+        };
+        Ok(Input { file: Arc::new(file), stream, carry })
+    }
+}
+
+/// Reads until the format has seen enough. Leaves in `raw` what follows the head, and gives its place.
+fn read_head(
+    format: &Arc<dyn Format>,
+    encoding: &'static Encoding,
+    name: &str,
+    stream: &mut Box<dyn Stream>,
+    raw: &mut Buffer,
+    top: Place,
+) -> Result<(Head, Place)> {
+    let mut decoded = Buffer::default();
+    loop {
+        // Doubling keeps a long head from being parsed over and over.
+        let last = if raw.len() < HEAD {
+            raw.read_from(stream, HEAD - raw.len())? == 0
+        } else {
+            raw.fill_from(stream, 2 * raw.len())?
+        };
+        let text = encoding::utf8(encoding, raw, &mut decoded);
+        let known = if last { text } else { LineEnd::decided(text) };
+        if let Some(head) = format.clone().head(known, last).map_err(|error| error.within(name))? {
+            let passage = if encoding == UTF_8 { Passage::utf8(text) } else { Passage::decoded(raw, text) };
+            let (len, lines) = (passage.raw_len(head.len), format.count_lines(&text[..head.len]));
+            raw.drop_front(len);
+            return Ok((head, top.after(len, lines)));
+        }
+        if raw.len() > RECORD_LIMIT {
+            return Err(super::order::too_long().within(format_args!("{name}: line 1")));
+        }
+    }
+}
+
+fn pass_over(mut len: u64, stream: &mut Box<dyn Stream>, carry: &mut Buffer) -> Result<()> {
+    while len > carry.len() as u64 {
+        len -= carry.len() as u64;
+        carry.clear();
+        if carry.read_from(stream, CHUNK)? == 0 {
+            return Err(super::order::changed());
+        }
+    }
+    carry.drop_front(len as usize);
+    Ok(())
+}
