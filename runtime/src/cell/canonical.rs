@@ -53,8 +53,8 @@ pub fn is_long(level: impl Level, cell: Span) -> bool {
 #[inline(always)]
 pub fn is_double(level: impl Level, cell: Span, point: u8) -> bool {
     let (others, most) = number_start(level, cell, &const { lengths(BLOCK as u8, true) });
-    // The first of the other bytes may be a point, if a digit follows.
-    let points = level.load(cell.block()).equal(point) & (!others >> 1);
+    // The first of the other bytes may be a point, if digits stand on both sides.
+    let points = level.load(cell.block()).equal(point) & (!others >> 1) & !1;
     let end = (others & !(points & others.wrapping_neg())).trailing_zeros() as usize;
     others.trailing_zeros() as usize <= most
         && (end == cell.len() || {
