@@ -9,13 +9,17 @@ use super::progress::Progress;
 use crate::{Error, Result};
 
 /// Variables that would make a binary dynamic, slow, or tied to this machine's CPU.
-const IGNORED: [&str; 6] = [
+const IGNORED: [&str; 9] = [
     "CARGO_PROFILE_",
     "CARGO_INCREMENTAL",
     "CARGO_BUILD_BUILD_DIR",
     "RUSTC_WORKSPACE_WRAPPER",
     "CFLAGS",
     "HOST_CFLAGS",
+    // Set when cargo runs jobc. ring's build script watches them, so the runtime would be built again.
+    "CARGO_MANIFEST_",
+    "CARGO_PKG_",
+    "OUT_DIR",
 ];
 
 pub struct Toolchain {
