@@ -1,6 +1,6 @@
 //! Finding and counting line ends, with no thought for quotes.
 
-use memchr::{memchr_iter, memchr2, memmem, memrchr2};
+use memchr::{memchr, memchr_iter, memchr2, memmem, memrchr2};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineEnd {
@@ -46,10 +46,8 @@ impl LineEnd {
 
     pub fn count(self, text: &[u8]) -> u64 {
         let count = match self {
-            Self::Any => {
-                let (feeds, returns) = (memchr_iter(b'\n', text).count(), memchr_iter(b'\r', text).count());
-                feeds + returns - if returns == 0 || feeds == 0 { 0 } else { count_crlf(text) }
-            }
+            Self::Any if memchr(b'\r', text).is_none() => memchr_iter(b'\n', text).count(),
+            Self::Any => memchr_iter(b'\n', text).count() + memchr_iter(b'\r', text).count() - count_crlf(text),
             Self::Exactly(&[byte]) => memchr_iter(byte, text).count(),
             Self::Exactly(bytes) => memmem::find_iter(text, bytes).count(),
         };

@@ -68,7 +68,8 @@ struct Carry {
     after_return: u64,
     /// The rest of a long separator.
     covered: u128,
-    /// Not zero once the window has a doubled quote, or a line end within quotes.
+    /// Not zero once the window has a quote, a doubled quote, or a line end within quotes.
+    quotes: u64,
     doubled: u64,
     quoted_lines: u64,
 }
@@ -147,7 +148,9 @@ impl Index {
 fn classify(level: impl Level, dialect: &Dialect, text: &Buffer, at: usize, carry: &mut Carry) -> (Separators, bool) {
     let stripe = load(level, text, at);
     let (mut inside, quotes) = (0, if let Some(quote) = dialect.quote { stripe.equal(quote) } else { 0 });
-    if quotes | carry.inside != 0 {
+    // After a window's first quote the next come at random, and doing without a branch is the cheaper.
+    carry.quotes |= quotes;
+    if carry.quotes != 0 {
         inside = prefix_parity(quotes) ^ carry.inside;
         carry.inside = (inside as i64 >> 63) as u64;
         carry.quoted_lines |= line_end_starts(dialect, stripe) & inside;
@@ -157,7 +160,7 @@ fn classify(level: impl Level, dialect: &Dialect, text: &Buffer, at: usize, carr
     carry.after_separator = found.covered >> 63;
 
     let mut unusual = if text.len() - at < STRIPE { u64::MAX << (text.len() - at) } else { 0 };
-    if quotes | carry.after_closing != 0 {
+    if carry.quotes != 0 {
         let (opening, closing) = (quotes & inside, quotes & !inside);
         let after_closing = closing << 1 | carry.after_closing;
         carry.after_closing = closing >> 63;

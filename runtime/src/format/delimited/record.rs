@@ -7,7 +7,7 @@ use super::index::Window;
 use crate::cell::{Cell, Rules, Scratch, Span, Text};
 use crate::encode::Out;
 use crate::raw::SLACK;
-use crate::simd::{Level, STRIPE, Stripe, prefix_parity};
+use crate::simd::{Level, Stripe, prefix_parity};
 
 pub struct Record<'a, J, L> {
     pub(super) window: Window<'a>,
@@ -87,9 +87,9 @@ impl<'a, J: DecodeDelimited, L: Level> Cell<'a> for Place<'_, 'a, J, L> {
         let start = if self.index == 0 { start } else { ends[self.index - 1] + J::DIALECT.delimiter.len() as u32 };
         let cell = window.text.slice(start as usize, ends[self.index] as usize);
         Some(match J::DIALECT.quote {
-            Some(quote) if u32::from(cell.block()[0]) == window.quote => {
+            Some(_) if u32::from(cell.block()[0]) == window.quote => {
                 let inner = cell.slice(1, cell.len() - 1);
-                if window.has_doubled_quotes { undouble(level, inner, quote, scratch) } else { inner }
+                if window.has_doubled_quotes { undouble::<J>(level, inner, scratch) } else { inner }
             }
             _ if J::DIALECT.trim && window.verbatim => cell.trim(),
             _ => cell,
@@ -99,20 +99,15 @@ impl<'a, J: DecodeDelimited, L: Level> Cell<'a> for Place<'_, 'a, J, L> {
 
 /// Makes one quote of each two.
 #[inline(always)]
-fn undouble<'a>(level: impl Level, text: Span<'a>, quote: u8, scratch: &'a Scratch) -> Span<'a> {
+fn undouble<'a, J: DecodeDelimited>(level: impl Level, text: Span<'a>, scratch: &'a Scratch) -> Span<'a> {
+    let quote = || J::DIALECT.quote.unwrap_or_default();
+    // Most quoted cells are short and hold no quote, which is not worth a call to find out.
+    if Stripe::load(level, text.ahead(0)).equal(quote()).trailing_zeros() as usize >= text.len() {
+        return text;
+    }
     level.call(
         #[inline(always)]
         move || {
-            let mut clean = 0;
-            loop {
-                let run = Stripe::load(level, text.ahead(clean)).equal(quote).trailing_zeros() as usize;
-                clean += run;
-                if clean >= text.len() {
-                    return text;
-                } else if run < STRIPE {
-                    break;
-                }
-            }
             let room = scratch.room(text.len() + SLACK);
             let mut out = Out::new(room, level, scratch);
             let (capacity, mut odd) = (out.room_left(), 0);
@@ -120,7 +115,7 @@ fn undouble<'a>(level: impl Level, text: Span<'a>, quote: u8, scratch: &'a Scrat
                 text,
                 #[inline(always)]
                 |stripe| {
-                    let quotes = stripe.equal(quote);
+                    let quotes = stripe.equal(quote());
                     let firsts = prefix_parity(quotes) ^ odd;
                     odd = (firsts as i64 >> 63) as u64;
                     quotes & firsts
