@@ -83,11 +83,16 @@ impl Node {
         self.keys.is_empty() && self.indexes.is_empty()
     }
 
+    /// The numbers of the paths that end here or below.
+    fn paths(&self) -> Vec<usize> {
+        self.path.into_iter().chain(self.keys.values().chain(self.indexes.values()).flat_map(Self::paths)).collect()
+    }
+
     /// Statements that read this value.
     fn walk(&self) -> TokenStream {
         let copy = self.path.map(number).map(|at| quote!(json.copy_into(&mut found[#at]);));
-        let keys = self.keys.iter().map(|(key, node)| node.arm(bytes(key)));
-        let indexes = self.indexes.iter().map(|(&index, node)| node.arm(number(index)));
+        let keys = self.keys.iter().map(|(key, node)| node.arm(bytes(key), true));
+        let indexes = self.indexes.iter().map(|(&index, node)| node.arm(number(index), false));
         let object = quote! {
             let mut object = json.object();
             while let Some(key) = json.key(&mut object) {
@@ -108,12 +113,13 @@ impl Node {
         }
     }
 
-    fn arm(&self, pattern: proc_macro2::Literal) -> TokenStream {
+    fn arm(&self, pattern: proc_macro2::Literal, is_key: bool) -> TokenStream {
         match self.path.filter(|_| self.is_leaf()).map(number) {
             Some(at) => quote!(#pattern => json.take_into(&mut found[#at]),),
             None => {
-                let walk = self.walk();
-                quote!(#pattern => { #walk })
+                let (paths, walk) = (self.paths().into_iter().map(number), self.walk());
+                let is_new = is_key.then(|| quote!(Found::expect_none(&mut found, &[#(#paths),*]);));
+                quote!(#pattern => { #is_new #walk })
             }
         }
     }

@@ -76,6 +76,11 @@ fn customers() {
                 2,\"Nuts, Bolts & Co\",Leeds,\n\
                 3,青山茶庄,,0571 5550 0100\n";
     assert_eq!(rig.read("out/customers.csv"), rows);
+
+    let twice = r#"{"data": {"items": [{"id": 1, "address": {"city": "Cork"}, "address": null}]}}"#;
+    rig.server.on("/customers", move |_| Reply::new(200, twice));
+    let job = Job::from_file(&root("examples/customers.json"));
+    rig.run(&job, &format!("api={}", rig.server.url())).fails(1, "address.city").says("two values");
 }
 
 #[test]

@@ -27,6 +27,16 @@ pub(super) enum Kind {
 impl Found {
     pub const MISSING: Self = Self { kind: Kind::Missing, start: 0, end: 0 };
 
+    /// For a key that `paths` go through. Any of them that is found already was under the same key, given twice.
+    #[inline(always)]
+    pub fn expect_none(found: &mut [Self], paths: &[usize]) {
+        for &path in paths {
+            if found[path].kind != Kind::Missing {
+                found[path].kind = Kind::Twice;
+            }
+        }
+    }
+
     #[inline(always)]
     pub(super) fn new(kind: Kind, start: usize, end: usize) -> Self {
         Self { kind, start: start as u32, end: end as u32 }
