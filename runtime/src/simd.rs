@@ -12,11 +12,15 @@ pub const BLOCK: usize = 32;
 /// An instruction set that this CPU is known to have.
 pub trait Level: Copy + Send + Sync + 'static {
     type Simd: Simd;
+    const IS_OUTLINED: bool;
 
     fn simd(self) -> Self::Simd;
 
-    /// Runs the work that generated code repeats for each column. It is inlined into the row, except by [`Outlined`].
-    fn step<R>(self, work: impl FnOnce() -> R) -> R;
+    /// Runs the work that generated code repeats for each column: inlined into the row, or outlined.
+    #[inline(always)]
+    fn step<R>(self, work: impl FnOnce() -> R) -> R {
+        if Self::IS_OUTLINED { self.call(work) } else { work() }
+    }
 
     /// Runs `work` as a function of its own, compiled for this level.
     #[inline(never)]
@@ -31,53 +35,31 @@ pub trait Level: Copy + Send + Sync + 'static {
 }
 
 #[derive(Clone, Copy)]
-pub struct Inlined<S>(pub S);
+pub struct At<S, const OUTLINED: bool>(pub S);
 
-impl<S: Simd> Level for Inlined<S> {
+impl<S: Simd, const OUTLINED: bool> Level for At<S, OUTLINED> {
     type Simd = S;
+    const IS_OUTLINED: bool = OUTLINED;
 
     #[inline(always)]
     fn simd(self) -> S {
         self.0
-    }
-
-    #[inline(always)]
-    fn step<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
-    }
-}
-
-/// For jobs of many columns, where a copy of the code for each cell would be slow to build and to run.
-#[derive(Clone, Copy)]
-pub struct Outlined<S>(pub S);
-
-impl<S: Simd> Level for Outlined<S> {
-    type Simd = S;
-
-    #[inline(always)]
-    fn simd(self) -> S {
-        self.0
-    }
-
-    #[inline(always)]
-    fn step<R>(self, work: impl FnOnce() -> R) -> R {
-        self.call(work)
     }
 }
 
 /// The level of a cell that has none.
 #[cfg(target_arch = "x86_64")]
-pub type NoLevel = Outlined<fearless_simd::Sse2>;
+pub type NoLevel = At<fearless_simd::Sse2, true>;
 #[cfg(target_arch = "aarch64")]
-pub type NoLevel = Outlined<fearless_simd::Neon>;
+pub type NoLevel = At<fearless_simd::Neon, true>;
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-pub type NoLevel = Outlined<fearless_simd::Fallback>;
+pub type NoLevel = At<fearless_simd::Fallback, true>;
 
 /// Work that can be done at any level.
 pub trait Kernel {
     type Output;
 
-    /// Whether to use [`Outlined`].
+    /// For jobs of many columns, where a copy of the code for each cell would be slow to build and to run.
     const WIDE: bool = false;
 
     /// Must be `#[inline(always)]`, as must all that it calls with `level`.
@@ -102,7 +84,7 @@ pub fn dispatch<K: Kernel>(kernel: K) -> K::Output {
 pub fn run_at<S: Simd, K: Kernel>(simd: S, kernel: K) -> K::Output {
     simd.vectorize(
         #[inline(always)]
-        || if K::WIDE { kernel.run(Outlined(simd)) } else { kernel.run(Inlined(simd)) },
+        || if K::WIDE { kernel.run(At::<S, true>(simd)) } else { kernel.run(At::<S, false>(simd)) },
     )
 }
 
@@ -133,7 +115,8 @@ impl<L: Level> Block<L> {
     /// The bytes that JSON escapes in a string.
     #[inline(always)]
     pub fn json_specials(self) -> u32 {
-        (self.0.simd_le(0x1f) | self.0.simd_eq(b'"') | self.0.simd_eq(b'\\')).to_bitmask() as u32
+        // Flipping one bit puts the quote just after the control characters.
+        ((self.0 ^ 2).simd_le(b'"' ^ 2) | self.0.simd_eq(b'\\')).to_bitmask() as u32
     }
 
     /// The bytes from `low` to `slack` above it, each by its own bounds.

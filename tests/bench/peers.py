@@ -103,7 +103,8 @@ def duckdb(work: Workload, source: Path, target: str) -> Run:
 def clickhouse(work: Workload, source: Path | str, target: str) -> Run:
     """Given URLs it streams one long POST: less work than a request for each batch."""
     function = "file" if isinstance(source, Path) else "url"
-    if work.compress == "bzip2" or (work.compress == "zip" and function == "url"):
+    # It takes no quotes around a Bool.
+    if work.quote_all or work.compress == "bzip2" or (work.compress == "zip" and function == "url"):
         return None
     names = {"long": "Int64", "double": "Float64", "boolean": "Bool", "string": "String"}
     names = {key: f"Nullable({name})" for key, name in (names | {"date": "DateTime", "day": "Date"}).items()}

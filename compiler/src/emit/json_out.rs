@@ -68,10 +68,7 @@ pub fn statements(row: &Row, record: &Tree<usize>, omit_nulls: bool, separator: 
     let last = bytes(&skeleton.texts.pop().unwrap_or_default());
     let (texts, values) =
         (skeleton.texts.iter().map(|text| bytes(text)), skeleton.leaves.iter().map(|&&column| &row.places[column]));
-    match row.is_wide() {
-        true => quote!(#(out.json_after(#texts, #values);)* out.raw(#last);),
-        false => quote!(#(out.raw(#texts); out.json(#values);)* out.raw(#last);),
-    }
+    quote!(#(out.json_after(#texts, #values);)* out.raw(#last);)
 }
 
 /// A null is left out of an object. In an array it stays, or the others would move.

@@ -48,7 +48,7 @@ impl<'a> Row<'a> {
         row
     }
 
-    pub fn is_wide(&self) -> bool {
+    fn is_wide(&self) -> bool {
         self.plan.columns.len() > WIDE
     }
 

@@ -57,6 +57,7 @@ impl DecodeJson for Codec {
                 b"id" => json.take_into(&mut found[0]),
                 b"name" => json.take_into(&mut found[1]),
                 b"address" => {
+                    Found::expect_none(&mut found, &[2]);
                     let mut object = json.object();
                     while let Some(key) = json.key(&mut object) {
                         match key {
@@ -66,6 +67,7 @@ impl DecodeJson for Codec {
                     }
                 }
                 b"phones" => {
+                    Found::expect_none(&mut found, &[3]);
                     let mut array = json.array();
                     while let Some(index) = json.index(&mut array) {
                         match index {

@@ -79,16 +79,11 @@ impl Encode for Codec {
 
     #[inline(always)]
     fn encode(&self, row: &Row, out: &mut Out<impl Level>) {
-        out.raw(br#"{"sku":"#);
-        out.json(row.sku);
-        out.raw(br#","title":"#);
-        out.json(row.title);
-        out.raw(br#","quantity":"#);
-        out.json(row.quantity);
-        out.raw(br#","receivedAt":"#);
-        out.json(row.received_at);
-        out.raw(br#","exportDay":"#);
-        out.json(row.export_day);
+        out.json_after(br#"{"sku":"#, row.sku);
+        out.json_after(br#","title":"#, row.title);
+        out.json_after(br#","quantity":"#, row.quantity);
+        out.json_after(br#","receivedAt":"#, row.received_at);
+        out.json_after(br#","exportDay":"#, row.export_day);
         out.raw(b"}\n");
     }
 }

@@ -66,16 +66,11 @@ impl Encode for Codec {
 
     #[inline(always)]
     fn encode(&self, row: &Row, out: &mut Out<impl Level>) {
-        out.raw(br#"{"id":"#);
-        out.json(row.id);
-        out.raw(br#","customer":{"name":"#);
-        out.json(row.customer_name);
-        out.raw(br#"},"payment":{"total":"#);
-        out.json(row.payment_total);
-        out.raw(br#","settled":"#);
-        out.json(row.payment_settled);
-        out.raw(br#"},"placedAt":"#);
-        out.json(row.placed_at);
+        out.json_after(br#"{"id":"#, row.id);
+        out.json_after(br#","customer":{"name":"#, row.customer_name);
+        out.json_after(br#"},"payment":{"total":"#, row.payment_total);
+        out.json_after(br#","settled":"#, row.payment_settled);
+        out.json_after(br#"},"placedAt":"#, row.placed_at);
         out.raw(b"},");
     }
 }

@@ -5,16 +5,18 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::Out;
 use crate::cell::{Bytes, Date, Double, Long, Span, Text, literal};
+use crate::raw::SLACK;
 use crate::simd::{BLOCK, Level, STRIPE, Stripe};
 
 pub trait ToJson: Copy {
-    fn write(self, out: &mut Out<impl Level>);
+    /// Writes `before`, and then the value. Doing both at once takes one check on the room.
+    fn write(self, before: &[u8], out: &mut Out<impl Level>);
 
     #[inline(always)]
-    fn write_or_null(value: Option<Self>, out: &mut Out<impl Level>) {
+    fn write_or_null(value: Option<Self>, before: &[u8], out: &mut Out<impl Level>) {
         match value {
-            Some(value) => value.write(out),
-            None => out.raw(b"null"),
+            Some(value) => value.write(before, out),
+            None => out.after(before, b"null", 4),
         }
     }
 }
@@ -22,17 +24,28 @@ pub trait ToJson: Copy {
 impl<L: Level> Out<'_, L> {
     #[inline(always)]
     pub fn json(&mut self, value: Option<impl ToJson>) {
-        self.level.step(
-            #[inline(always)]
-            || ToJson::write_or_null(value, self),
-        );
+        self.json_after(b"", value);
     }
 
-    /// The same after some `text`, in a single call from a wide row.
+    /// Writes all that comes between the last value and this one, and then this one.
+    #[inline(always)]
+    pub fn json_after<const N: usize>(&mut self, before: &[u8; N], value: Option<impl ToJson>) {
+        if L::IS_OUTLINED { self.json_in_a_call(before, value) } else { ToJson::write_or_null(value, before, self) }
+    }
+
+    /// One copy of this for each length of text, and one of the value's own code.
     #[inline(never)]
-    pub fn json_after<const N: usize>(&mut self, text: &[u8; N], value: Option<impl ToJson>) {
-        self.raw(text);
-        self.json(value);
+    fn json_in_a_call<const N: usize>(&mut self, before: &[u8; N], value: Option<impl ToJson>) {
+        self.raw(before);
+        self.json_alone(value);
+    }
+
+    #[inline(always)]
+    fn json_alone(&mut self, value: Option<impl ToJson>) {
+        self.level.call(
+            #[inline(always)]
+            || ToJson::write_or_null(value, b"", self),
+        );
     }
 
     /// For `omitNulls`, where commas depend on the row: writes `"key":value` unless the value is null.
@@ -65,18 +78,61 @@ impl<L: Level> Out<'_, L> {
         self.at_first_member = false;
     }
 
+    /// Has `write` fill a window of `size` bytes, and keeps `len` of them, all after the literal `before`.
+    #[inline(always)]
+    fn window_after(&mut self, mut before: &[u8], size: usize, len: usize, write: impl FnOnce(&mut [u8])) {
+        if before.len() + size > SLACK {
+            self.bytes(std::mem::take(&mut before));
+        }
+        assert!(len <= size);
+        self.room.window(
+            before.len() + size,
+            before.len() + len,
+            #[inline(always)]
+            |window| {
+                let (front, rest) = window.split_at_mut(before.len());
+                front.copy_from_slice(before);
+                write(rest);
+            },
+        );
+    }
+
+    /// The first `len` of `bytes`.
+    #[inline(always)]
+    fn after<const N: usize>(&mut self, before: &[u8], bytes: &[u8; N], len: usize) {
+        self.window_after(
+            before,
+            N,
+            len,
+            #[inline(always)]
+            |window| window.copy_from_slice(bytes),
+        );
+    }
+
+    #[inline(always)]
+    fn number(&mut self, before: &[u8], text: Span) {
+        if text.len() <= BLOCK {
+            self.after(before, text.block(), text.len());
+        } else {
+            std::hint::cold_path();
+            self.bytes(before);
+            self.bytes(text.bytes());
+        }
+    }
+
     /// Text of no more than `N` bytes, that needs no escapes.
     #[inline(always)]
-    fn quoted<const N: usize>(&mut self, text: Span) {
-        let len = text.len();
-        self.room.window(
+    fn quoted<const N: usize>(&mut self, before: &[u8], text: Span) {
+        assert!(text.len() <= N);
+        self.window_after(
+            before,
             N + 2,
-            len + 2,
+            text.len() + 2,
             #[inline(always)]
-            |front| {
-                front[0] = b'"';
-                front[1..=N].copy_from_slice(text.ahead::<N>(0));
-                front[len + 1] = b'"';
+            |window| {
+                window[0] = b'"';
+                window[1..=N].copy_from_slice(text.ahead::<N>(0));
+                window[text.len() + 1] = b'"';
             },
         );
     }
@@ -124,13 +180,13 @@ macro_rules! number {
     ($($kind:ident),*) => {$(
         impl ToJson for $kind<'_> {
             #[inline(always)]
-            fn write(self, out: &mut Out<impl Level>) {
-                out.span(self.0);
+            fn write(self, before: &[u8], out: &mut Out<impl Level>) {
+                out.number(before, self.0);
             }
 
             #[inline(always)]
-            fn write_or_null(value: Option<Self>, out: &mut Out<impl Level>) {
-                out.span(Span::or(value.map(|number| number.0), literal!(b"null")));
+            fn write_or_null(value: Option<Self>, before: &[u8], out: &mut Out<impl Level>) {
+                out.number(before, Span::or(value.map(|number| number.0), literal!(b"null")));
             }
         }
     )*};
@@ -139,31 +195,32 @@ number!(Long, Double);
 
 impl ToJson for bool {
     #[inline(always)]
-    fn write(self, out: &mut Out<impl Level>) {
+    fn write(self, before: &[u8], out: &mut Out<impl Level>) {
         const WORDS: [[u8; 8]; 2] = [*b"false   ", *b"true    "];
-        out.put(&WORDS[usize::from(self)], 5 - usize::from(self));
+        out.after(before, &WORDS[usize::from(self)], 5 - usize::from(self));
     }
 }
 
 impl ToJson for Date<'_> {
     #[inline(always)]
-    fn write(self, out: &mut Out<impl Level>) {
-        if self.0.len() <= BLOCK { out.quoted::<BLOCK>(self.0) } else { out.quoted::<STRIPE>(self.0) }
+    fn write(self, before: &[u8], out: &mut Out<impl Level>) {
+        if self.0.len() <= BLOCK { out.quoted::<BLOCK>(before, self.0) } else { out.quoted::<STRIPE>(before, self.0) }
     }
 }
 
 impl ToJson for Text<'_> {
     #[inline(always)]
-    fn write(self, out: &mut Out<impl Level>) {
+    fn write(self, before: &[u8], out: &mut Out<impl Level>) {
         let text = self.0;
         if out.level.load(text.block()).json_specials().trailing_zeros() as usize >= text.len() {
-            out.quoted::<BLOCK>(text);
+            out.quoted::<BLOCK>(before, text);
         } else if Stripe::load(out.level, text.ahead(0)).json_specials().trailing_zeros() as usize >= text.len() {
-            out.quoted::<STRIPE>(text);
+            out.quoted::<STRIPE>(before, text);
         } else {
+            out.bytes(before);
             out.aside(
                 #[inline(always)]
-                |out| out.escaped(text),
+                move |out| out.escaped(text),
             );
         }
     }
@@ -171,8 +228,8 @@ impl ToJson for Text<'_> {
 
 impl ToJson for Bytes<'_> {
     #[inline(always)]
-    fn write(self, out: &mut Out<impl Level>) {
-        out.raw(b"\"");
+    fn write(self, before: &[u8], out: &mut Out<impl Level>) {
+        out.after(before, b"\"", 1);
         if let Some(room) = out.room.take(self.0.len().div_ceil(3) * 4) {
             STANDARD.encode_slice(self.0.bytes(), room).expect("the room was measured");
         }

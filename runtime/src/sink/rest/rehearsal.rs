@@ -14,26 +14,20 @@ pub struct Rehearsal {
     quota: Quota,
     ledger: Arc<Ledger>,
     out: Stdout,
-    /// The records of a batch that is not full yet. A job that fails would not send them, so they wait.
-    held: Vec<u8>,
-    count: usize,
+    /// The separator after the last record printed, held back until another follows it in the same body.
+    separator: Option<u8>,
 }
 
 impl Rehearsal {
     pub fn new(envelope: Envelope, quota: Quota, ledger: Arc<Ledger>) -> Result<Self> {
-        Ok(Self { envelope, quota, ledger, out: Stdout::open()?, held: Vec::new(), count: 0 })
+        Ok(Self { envelope, quota, ledger, out: Stdout::open()?, separator: None })
     }
 
-    fn print(&mut self, last_records: &[u8]) -> Result<()> {
-        let (held, last) =
-            if last_records.is_empty() { (&[][..], &self.held[..]) } else { (&self.held[..], last_records) };
-        if let [last @ .., _separator] = last {
-            for piece in [self.envelope.before.as_bytes(), held, last, self.envelope.after.as_bytes(), b"\n"] {
-                self.out.write(piece)?;
-            }
+    fn end_body(&mut self) -> Result<()> {
+        if self.separator.take().is_some() {
+            self.out.write(self.envelope.after.as_bytes())?;
+            self.out.write(b"\n")?;
         }
-        self.held.clear();
-        self.ledger.tally.written.add(std::mem::take(&mut self.count) as u64);
         Ok(())
     }
 }
@@ -42,8 +36,17 @@ impl Sink for Rehearsal {
     fn push(&mut self, records: &mut Records) -> Result<()> {
         while !records.range.is_empty() {
             let (count, full) = self.quota.admit(records);
-            self.count += count;
-            if full { self.print(records.take(count))? } else { self.held.extend_from_slice(records.take(count)) }
+            if let [output @ .., separator] = records.take(count) {
+                match self.separator.replace(*separator) {
+                    Some(separator) => self.out.write(&[separator]),
+                    None => self.out.write(self.envelope.before.as_bytes()),
+                }?;
+                self.out.write(output)?;
+                self.ledger.tally.written.add(count as u64);
+            }
+            if full {
+                self.end_body()?;
+            }
         }
         Ok(())
     }
@@ -52,10 +55,9 @@ impl Sink for Rehearsal {
         self.out.flush()
     }
 
-    fn drain(&mut self, whole: bool) -> Result<()> {
-        if whole {
-            self.print(&[])?;
-        }
+    /// A job that fails would not send its last, unfinished batch; here it shows what was read before the fault.
+    fn drain(&mut self, _: bool) -> Result<()> {
+        self.end_body()?;
         self.out.flush()
     }
 }
