@@ -29,7 +29,8 @@ def main() -> None:
             print(f"# {part}")
             if part == "costs":
                 for cost in (cost for cost in COSTS if cost.__name__ in (args.only or [cost.__name__])):
-                    print(*cost(url), sep="\n", flush=True)
+                    for figure in cost(url):
+                        print(figure, flush=True)
                 continue
             (mode, table), results = RACES[part], {}
             for name in (name for name in table if name in (args.only or table)):

@@ -147,7 +147,7 @@ def builds(url: str) -> Figures:
         for what, path in zip(("a first build", "another job", "a job of 500 columns"), jobs.values(), strict=True):
             took = seconds(functools.partial(run, [*jobc, "build", path, "-o", "built"]))
             yield f"{what}: {took:.1f} s, {(CACHE / 'built').stat().st_size / 1e6:.1f} MB"
-        flags = command(Path(), served(url), f"{url}/sink", "--limit", "1")[1:]
+        flags = command(Path(), served(url, "500-columns"), f"{url}/sink", "--limit", "1")[1:]
         runs = {"run": [*jobc, "run", jobs["500-columns"], *flags], "binary": ["./built", *flags]}
         took_each = median_seconds({name: functools.partial(run, words) for name, words in runs.items()}, 5)
         yield f"jobc run on an unchanged job of 500 columns adds {took_each['run'] - took_each['binary']:.2f} s"
