@@ -27,7 +27,7 @@ pub mod value;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use error::{Error, ErrorKind, Result};
-pub use run::{Job, Settings, Setup};
+pub use run::{Job, MOST_CONCURRENT, Settings, Setup};
 
 /// What generated code uses.
 pub mod prelude {

@@ -28,7 +28,7 @@ pub(super) fn resolve(inherited: &str, own: &str, role: Role, params: &Params) -
     }
     let path = params.url_path(own)?;
     // A file's name follows the prefix, so no parameter in it can lead the credentials to another host.
-    if is_whole(if role == Role::File { &path } else { &whole }) {
+    if is_whole_url(if role == Role::File { &path } else { &whole }) {
         return parse(&whole, key);
     }
     let base = parse(&inherited, "the data source's URL")?;
@@ -42,14 +42,15 @@ pub(super) fn resolve(inherited: &str, own: &str, role: Role, params: &Params) -
     Ok(url)
 }
 
-fn is_whole(text: &str) -> bool {
+/// Whether the text names its own scheme, and so needs no start from a data source.
+pub fn is_whole_url(text: &str) -> bool {
     let scheme = text.trim_start().split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
     matches!(scheme.as_deref(), Some("http" | "https"))
 }
 
 /// A fault never quotes the text, since what does not parse cannot be masked.
 pub(super) fn parse(text: &str, key: &str) -> Result<Url> {
-    if !is_whole(text) {
+    if !is_whole_url(text) {
         return Err(Error::usage(format!(
             "{key} must be a whole URL, starting with http:// or https://, unless a data source gives its start"
         )));

@@ -19,7 +19,7 @@ mod target;
 mod tls;
 mod verdict;
 
-pub use address::masked;
+pub use address::{is_whole_url, masked};
 pub(crate) use answer::{header_text, is_gzip, is_html, text_of};
 pub use auth::{AliyunScheme, Auth};
 pub(crate) use client::Client;

@@ -18,7 +18,7 @@ pub use assignments::parse_assignments;
 pub use datasources::DataSource;
 pub use env_file::{env_line, read_env_file};
 pub(crate) use fill::encode_component;
-pub use secrets::{BLANK, Masker, SECRET_PREFIX, suggests_secret};
+pub use secrets::{BLANK, Masker, SECRET_PREFIX, suggests_secret, words};
 pub use template::{Piece, pieces, placeholders, split_bare};
 
 use crate::{Error, Result};

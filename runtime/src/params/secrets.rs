@@ -92,7 +92,7 @@ pub fn suggests_secret(name: &str) -> bool {
 }
 
 /// The lower-case words of `X-Api-Key`, `api_key2` or `APIKey`.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let chars: Vec<char> = name.chars().collect();
     let mut spaced = String::new();
     for (at, &c) in chars.iter().enumerate() {

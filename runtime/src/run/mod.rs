@@ -17,7 +17,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use self::flags::Flags;
 use self::monitor::Monitor;
 use self::report::Report;
-pub use self::settings::Settings;
+pub use self::settings::{MOST_CONCURRENT, Settings};
 pub use self::setup::Setup;
 use crate::format::Format;
 use crate::halt::{Cause, Halt};

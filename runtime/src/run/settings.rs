@@ -8,7 +8,8 @@ use crate::pipeline::Throttle;
 use crate::source::Shard;
 use crate::{Error, Result};
 
-const MOST_CONCURRENT: u64 = 10_000;
+/// The highest `speed.concurrent`.
+pub const MOST_CONCURRENT: u64 = 10_000;
 
 /// Each is a template; empty means no limit, or for `concurrent`, 1.
 pub struct Settings {
