@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jobc::job::check;
 use jobc::plan::{
-    BodyPart, Cells, Dialect, Format, Layout, Origin, Paging, Plan, Random, Reader, Segment, Source, Tree, Type,
-    Writer, encoding_named,
+    AuthType, BodyPart, Cells, Dialect, Format, Layout, Origin, Paging, Plan, Random, Reader, Segment, Source, Tree,
+    Type, Writer, encoding_named,
 };
 use jobc_runtime::params::{Params, placeholders};
 use serde_json::{Value, json};
@@ -187,6 +187,23 @@ fn secrets_are_lifted_and_go_back_byte_for_byte() {
     assert_eq!(params.body(&download.request.body, None).unwrap(), body);
     let headers: Vec<_> = download.request.headers.into_iter().map(|(_, value)| value).collect();
     assert_eq!(headers, ["${JOBC_SECRET_READER_X_API_KEY}${tenant}", "Bearer ${token}"]);
+}
+
+#[test]
+fn a_steps_own_credentials_win_over_its_data_sources() {
+    let cases = [
+        (json!({}), None, 0),
+        (json!({ "authToken": "t" }), Some(AuthType::Token), 1),
+        (json!({ "authPassword": "p" }), Some(AuthType::Basic), 1),
+        (json!({ "accessKey": "k", "accessSecret": "s" }), Some(AuthType::Aliyun), 2),
+        (json!({ "aliyunScheme": "acs3" }), Some(AuthType::Aliyun), 0),
+        (json!({ "tokenUrl": "${login}", "clientId": "i", "clientSecret": "s" }), Some(AuthType::OAuth2), 2),
+    ];
+    for (keys, scheme, secrets) in cases {
+        let plan = plan(&job(stream(), api(&["a"], merged(keys, json!({ "datasource": "shop" }))), json!({})));
+        let Writer::Api(writer) = plan.writer else { panic!("not an API") };
+        assert_eq!((writer.api.request.connection.auth.auth_type, plan.secrets.len()), (scheme, secrets));
+    }
 }
 
 #[test]

@@ -60,8 +60,8 @@ pub struct Connection {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Auth {
-    /// How requests prove who sends them. Unset, the data source decides. `oauth2` (client credentials) is a jobc
-    /// extension.
+    /// How requests prove who sends them. Unset beside a `datasource`, it is the scheme of the step's own
+    /// credentials, or else the data source's. `oauth2` (client credentials) is a jobc extension.
     #[schemars(with = "AuthType", example = &"token")]
     pub auth_type: Option<AuthType>,
     /// The user name for `basic`.

@@ -17,8 +17,16 @@ const FRAMING: &Reserved = &[
     ("Upgrade", "remove it"),
 ];
 
-const CREDENTIALS: [&str; 8] =
-    ["authUsername", "authPassword", "authToken", "accessKey", "accessSecret", "tokenUrl", "clientId", "clientSecret"];
+/// Each scheme's keys.
+const SCHEMES: [(AuthType, &[&str]); 4] = [
+    (AuthType::Basic, &["authUsername", "authPassword"]),
+    (AuthType::Token, &["authToken"]),
+    (AuthType::Aliyun, &["accessKey", "accessSecret", "aliyunScheme"]),
+    (AuthType::OAuth2, &["tokenUrl", "clientId", "clientSecret", "scope"]),
+];
+
+/// Many APIs take a key as the user name, with no password.
+const OPTIONAL: [&str; 3] = ["authPassword", "aliyunScheme", "scope"];
 
 /// A step's headers by the keys that hold them. A later key wins over an earlier one.
 pub(super) type HeaderSets<'a> = [(&'a str, &'a IndexMap<String, String>)];
@@ -47,12 +55,13 @@ impl Lowering<'_> {
         headers: &HeaderSets,
         reserved: &Reserved,
     ) -> Request {
-        let signs = keys.auth.auth_type.is_some_and(|kind| kind != AuthType::None);
+        let auth = self.auth(&keys.auth, at);
+        let signs = auth.auth_type.is_some_and(|kind| kind != AuthType::None);
         let mut reserved = [FRAMING, reserved].concat();
-        reserved.extend(signs.then_some(("Authorization", "remove it, or remove `authType`")));
+        reserved.extend(signs.then_some(("Authorization", "remove it, or remove `authType` and its credentials")));
         let connection = Connection {
             datasource: self.datasource(&keys.datasource),
-            auth: self.auth(&keys.auth, at),
+            auth,
             tls: self.tls(&keys.tls, at.key("tls")),
             retry: self.retry(&keys.retry, at.key("retry")),
         };
@@ -128,31 +137,38 @@ impl Lowering<'_> {
         }
     }
 
-    /// Credentials that the chosen scheme does not use are left out. With none chosen, a data source may choose.
+    /// The scheme of the credentials that a step puts over its data source's. With none, the data source chooses.
+    fn implied_scheme(&mut self, at: At) -> Option<AuthType> {
+        let first_given = |keys: &[&'static str]| keys.iter().map(|key| at.key(key)).find(|key| key.is_given());
+        let mut given = SCHEMES.into_iter().filter_map(|(kind, keys)| Some((kind, first_given(keys)?)));
+        let (kind, first) = given.next()?;
+        let Some((_, second)) = given.next() else { return Some(kind) };
+        let message = format!("`{}` and `{}` belong to different schemes", first.name, second.name);
+        self.faults.error(second, message, "choose one with `authType`");
+        None
+    }
+
+    /// Credentials that the chosen scheme does not use are left out.
     fn auth(&mut self, keys: &Auth, at: At) -> Auth {
         let has_datasource = at.key("datasource").is_given();
-        let used: &[&str] = match keys.auth_type {
-            Some(AuthType::Basic) => &["authUsername", "authPassword"],
-            Some(AuthType::Token) => &["authToken"],
-            Some(AuthType::Aliyun) => &["accessKey", "accessSecret"],
-            Some(AuthType::OAuth2) => &["tokenUrl", "clientId", "clientSecret"],
-            None if has_datasource || at.key("authType").is_refused() => &CREDENTIALS,
-            Some(AuthType::None) | None => &[],
-        };
-        for key in CREDENTIALS.into_iter().filter(|key| !used.contains(key) && at.key(key).is_given()) {
+        let is_implied = has_datasource && !at.key("authType").is_given();
+        let auth_type = if is_implied { self.implied_scheme(at) } else { keys.auth_type };
+        let used = SCHEMES.into_iter().find(|(kind, _)| auth_type == Some(*kind)).map_or(&[][..], |(_, keys)| keys);
+        let is_refused = auth_type.is_none() && (is_implied || at.key("authType").is_refused());
+        let unused = SCHEMES.into_iter().flat_map(|(_, keys)| keys).filter(|key| !used.contains(key) && !is_refused);
+        for key in unused.map(|key| at.key(key)).filter(|key| key.is_given()) {
             let help = "set `authType` to the scheme that it belongs to, or remove it";
-            self.faults.warning(at.key(key), format!("`{key}` is not sent"), help);
+            self.faults.warning(key, format!("`{}` is not sent", key.name), help);
         }
-        if let Some(kind) = keys.auth_type.filter(|&kind| !has_datasource || kind == AuthType::OAuth2) {
-            // Many APIs take a key as the user name, with no password.
-            for key in used.iter().filter(|key| **key != "authPassword") {
+        if let Some(kind) = auth_type.filter(|&kind| !has_datasource || kind == AuthType::OAuth2) {
+            for key in used.iter().filter(|key| !OPTIONAL.contains(key)) {
                 self.require(at, key, &format!("`{}` authentication", kind.name()));
             }
         }
         let only_used = |key, text| if used.contains(&key) { text } else { "" };
         let mut lift = |key, text| self.lift(only_used(key, text), at.key(key), key);
         Auth {
-            auth_type: keys.auth_type,
+            auth_type,
             aliyun_scheme: keys.aliyun_scheme,
             auth_username: lift("authUsername", &keys.auth_username),
             auth_password: lift("authPassword", &keys.auth_password),
@@ -162,7 +178,7 @@ impl Lowering<'_> {
             client_id: lift("clientId", &keys.client_id),
             client_secret: lift("clientSecret", &keys.client_secret),
             token_url: self.url(only_used("tokenUrl", &keys.token_url), at.key("tokenUrl"), false),
-            scope: self.template(only_used("tokenUrl", &keys.scope)),
+            scope: self.template(only_used("scope", &keys.scope)),
         }
     }
 
