@@ -190,6 +190,25 @@ fn secrets_are_lifted_and_go_back_byte_for_byte() {
 }
 
 #[test]
+fn a_credential_is_known_by_its_form_too() {
+    let bodies = [
+        r#"<wsse:Password Type="t">hunter2</wsse:Password>"#,
+        "<password><![CDATA[<hunter2&]]></password>",
+        r#"{"next": "https://me:pa$/hunter2@example.com/a"}"#,
+    ];
+    for body in bodies {
+        let headers = json!({ "X-A": "bearer hunter2", "X-B": "Basic hunter2=", "X-Plan": "Basic plan" });
+        let keys = json!({ "method": "post", "parameters": body, "customHeader": headers });
+        let plan = plan(&job(api(&["a"], keys), stream(), json!({})));
+        assert!(!format!("{:?}", plan.reader).contains("hunter2"), "{body}");
+        assert_eq!(plan.secrets.len(), 3);
+        let Reader::Api(reader) = plan.reader else { panic!("not an API") };
+        let params = Params::from(BTreeMap::from_iter(plan.secrets));
+        assert_eq!(params.body(&reader.api.request.body, None).unwrap(), body);
+    }
+}
+
+#[test]
 fn a_steps_own_credentials_win_over_its_data_sources() {
     let cases = [
         (json!({}), None, 0),

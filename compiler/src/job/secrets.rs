@@ -8,6 +8,12 @@ use super::node::Span;
 
 const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
 
+/// Words that come before the credential in an `Authorization` header.
+pub(crate) const SCHEMES: [&str; 5] = ["bearer", "basic", "token", "appcode", "apikey"];
+
+/// It bounds how far each URL in a text is searched for an `@`.
+const LONGEST_PASSWORD: usize = 256;
+
 pub(super) struct Found<'a> {
     /// The name that gives it away.
     pub name: &'a str,
@@ -21,20 +27,39 @@ pub(crate) fn is_secret(name: &str) -> bool {
 
 /// In order, and never overlapping.
 pub(super) fn find(text: &str) -> impl Iterator<Item = Found<'_>> {
+    scan(text, is_secret)
+}
+
+/// Credentials that show by their form, and the values of the names that are `wanted`.
+fn scan(text: &str, wanted: fn(&str) -> bool) -> impl Iterator<Item = Found<'_>> {
     let mut at = 0;
+    // An element's content waits until its attributes have been scanned.
+    let mut element: Option<Found> = None;
     std::iter::from_fn(move || {
         loop {
-            let start = at + text[at..].find(in_name)?;
-            at = end_of(text, start, |c| !in_name(c));
-            let name = &text[start..at];
-            let found = if let Some(slashes) = ["://", r":\/\/"].iter().find(|mark| text[at..].starts_with(*mark)) {
-                let (user_info, host_end) = authority(text, at + slashes.len());
+            let start = end_of(text, at, in_name);
+            let name = &text[start..end_of(text, start, |c| !in_name(c))];
+            let after = start + name.len();
+            let found = if let Some(Found { name, span }) = element.take_if(|element| element.span.start <= start) {
+                let span = span.start.max(at)..span.end.max(at);
+                at = span.end;
+                Found { name, span }
+            } else if name.is_empty() {
+                return None;
+            } else if let Some(slashes) = ["://", r":\/\/"].iter().find(|mark| text[after..].starts_with(*mark)) {
+                let (user_info, host_end) = authority(text, after + slashes.len());
                 at = host_end;
                 Found { name: "user", span: user_info }
-            } else if let Some(span) = value_after(text, at, name) {
+            } else if let Some(span) =
+                value_after(text, after, name, wanted).or_else(|| token_after(text, start..after))
+            {
                 at = span.end;
                 Found { name, span }
             } else {
+                if element.is_none() && opens_element(&text[..start]) && wanted(name) {
+                    element = content(text, after).map(|span| Found { name, span });
+                }
+                at = after;
                 continue;
             };
             if is_literal(&text[found.span.clone()]) {
@@ -70,39 +95,88 @@ fn end_of(text: &str, start: usize, stop: impl Fn(char) -> bool) -> usize {
 
 /// The user info of the URL whose authority begins at `start`, and where its host ends.
 fn authority(text: &str, start: usize) -> (Span, usize) {
-    let mut end = end_of(text, start, |c| "/?#\"\n".contains(c));
-    let host = text[start..end].rsplit(['@', ']']).next().unwrap_or_default().trim_end_matches('\\');
+    let end = end_of(text, start, |c| "/?#\"\n".contains(c));
+    let host = text[start..end].rsplit(['@', ']']).next().unwrap_or_default().trim_end_matches(['\\', '<']);
     // What follows the colon is no port, so it is a password with a `/`, `?` or `#` in it.
-    if host.split_once(':').is_some_and(|(_, port)| !port.contains('$') && port.trim().parse::<u16>().is_err()) {
-        end = end_of(text, end, |c| "@\"\n".contains(c));
+    if host.split_once(':').is_some_and(|(_, port)| !is_port(port.trim(), &text[end..])) {
+        let end = end_of(text, end, |c| "@\"\n".contains(c));
         return (start..end, end);
     }
-    (start..start + text[start..end].rfind('@').unwrap_or(0), end)
+    let user_end = start + text[start..end].rfind('@').unwrap_or(0);
+    (start..user_end, end_of(&text[..end], user_end, |c| c == '<'))
 }
 
-/// The value that follows the name ending at `at`, if that name is a secret's.
-fn value_after(text: &str, at: usize, name: &str) -> Option<Span> {
+/// A `$name` without braces may as well begin a password, which an `@` in the `rest` of the URL would end.
+fn is_port(port: &str, rest: &str) -> bool {
+    let open = port.trim_start_matches(|c: char| c.is_ascii_digit());
+    let has_user = || rest.chars().take(LONGEST_PASSWORD).take_while(|c| !"\"\n".contains(*c)).any(|c| c == '@');
+    port.parse::<u16>().is_ok()
+        || matches!(pieces(open).next(), Some(Piece::Placeholder(_)))
+        || (open.starts_with('$') && !has_user())
+}
+
+/// Whether a name that follows `before` is an XML start tag's, with or without a prefix.
+fn opens_element(before: &str) -> bool {
+    before.strip_suffix(':').map_or(before, |prefix| prefix.trim_end_matches(in_name)).ends_with('<')
+}
+
+/// The text of the element whose name ends at `at`, without the marks of a CDATA section around it.
+fn content(text: &str, at: usize) -> Option<Span> {
+    const OPEN: &str = "<![CDATA[";
+    const CLOSE: &str = "]]>";
+    let tag_end = end_of(text, at, |c| "<>".contains(c));
+    let is_prefix = text[at..].starts_with(':');
+    if is_prefix || !text[tag_end..].starts_with('>') || text[..tag_end].ends_with('/') {
+        return None;
+    }
+    let mut end = end_of(text, tag_end, |c| c == '<');
+    while text[end..].starts_with(OPEN) {
+        end = text[end..].find(CLOSE).map_or(text.len(), |length| end_of(text, end + length, |c| c == '<'));
+    }
+    let value = text[tag_end + 1..end].trim_start();
+    let (start, value) = (end - value.len(), value.trim_end());
+    Some(match value.strip_prefix(OPEN).and_then(|inside| inside.strip_suffix(CLOSE)) {
+        Some(inside) => start + OPEN.len()..start + OPEN.len() + inside.len(),
+        None => start..start + value.len(),
+    })
+}
+
+/// The token in `Basic dTpw`. These are common words, so the two must be a value by themselves.
+fn token_after(text: &str, word: Span) -> Option<Span> {
+    let scheme = SCHEMES.into_iter().find(|scheme| scheme.eq_ignore_ascii_case(&text[word.clone()]))?;
+    let start = end_of(text, word.end, |c| c != ' ');
+    let before = text[..word.start].trim_end_matches(' ');
+    if start == word.end || before.ends_with(char::is_alphanumeric) {
+        return None;
+    }
+    let end = end_of(text, start, |c| c.is_whitespace() || "\"'<&".contains(c));
+    let token = text[start..end].trim_end_matches('\\');
+    let is_word = token.len() < 4 || token.chars().skip(1).all(char::is_lowercase) || !token.is_ascii();
+    let goes_on = text[end..].trim_start_matches(' ').starts_with(char::is_alphanumeric);
+    (!goes_on && (scheme == "bearer" || !is_word)).then(|| start..start + token.len())
+}
+
+/// The value that follows the name ending at `at`, if that name is `wanted`.
+fn value_after(text: &str, at: usize, name: &str, wanted: fn(&str) -> bool) -> Option<Span> {
     let offset = |rest: &str| text.len() - rest.len();
     // Gson, and so many a Java program, writes `=` this way.
-    if let Some(value) = text[at..].trim_start_matches('\\').strip_prefix("u003d").filter(|_| is_secret(name)) {
+    if let Some(value) = text[at..].trim_start_matches('\\').strip_prefix("u003d").filter(|_| wanted(name)) {
         return Some(offset(value)..bare_end(text, offset(value), "&\"\n"));
     }
     let unquoted = text[at..].trim_start_matches('\\').strip_prefix(QUOTES);
     let rest = unquoted.unwrap_or(&text[at..]);
     let mark = rest.trim_start().chars().next()?;
     let value = match mark {
-        '=' | '>' | ':' | '：' => &rest.trim_start()[mark.len_utf8()..],
+        '=' | ':' | '：' => &rest.trim_start()[mark.len_utf8()..],
         '"' if unquoted.is_some() => rest,
         _ if name == "Bearer" && rest.starts_with(' ') => rest,
         _ => return None,
     };
-    if !is_secret(name) {
+    if !wanted(name) {
         return None;
     }
     let (start, trimmed) = (offset(value), value.trim_start());
     match mark {
-        '>' if text[..at - name.len()].ends_with('/') => None,
-        '>' => Some(start..end_of(text, start, |c| c == '<')),
         '=' if unquoted.is_none() => Some(start..bare_end(text, start, "&\"\n")),
         _ if trimmed.trim_start_matches('\\').starts_with(QUOTES) => Some(quoted(text, offset(trimmed))),
         _ if trimmed.starts_with(['{', '[']) => Some(bracketed(text, offset(trimmed))),
@@ -176,7 +250,7 @@ mod tests {
 
     #[test]
     fn finds_each_kind_of_credential_and_nothing_else() {
-        let cases: [(&str, &[&str]); 19] = [
+        let cases: &[(&str, &[&str])] = &[
             ("https://me:p%40ss@host:8080/a?x=1&api_key=k&b=2", &["me:p%40ss", "k"]),
             ("https://me:p/ss@host/a", &["me:p/ss"]),
             ("http://auth.example.com:8080/auth:login?mail=a@b&token=${t}", &[]),
@@ -196,8 +270,20 @@ mod tests {
             ("\"authToken\":\n  \"unclosed\n}", &["unclosed"]),
             (r#""X-Mine": "Bearer abc","#, &["abc"]),
             (r#""authType": "token", "a": "b""#, &[]),
+            ("https://me:pa$s/word@host/a", &["me:pa$s/word"]),
+            ("https://me:$ecret/word@host/a", &["me:$ecret/word"]),
+            ("https://host:${port}/a?mail=a@b https://host:$port/a", &[]),
+            (r#"<wsse:Password Type="http://h/a#PasswordText">p</wsse:Password>"#, &["p"]),
+            (r#"<password type="t">${p}</password><token a="b"/>text<auth:user>me</auth:user>"#, &[]),
+            (r#"<secret token=t&a="b">s</secret>"#, &["t", "s"]),
+            ("<auth>\n <pwd> <![CDATA[a<b]]> </pwd>\n</auth>", &["a<b"]),
+            ("<pwd><![CDATA[a]]]]><![CDATA[>b]]></pwd><pwd><![CDATA[${p}]]></pwd>", &["a]]]]><![CDATA[>b"]),
+            ("<a xmlns='http://host'><pwd>p</pwd><b>http://host:80</b></a>", &["p"]),
+            (r#""a": "bearer secret", "b": "BASIC dTpw", "c": "Token 9944b091""#, &["secret", "dTpw", "9944b091"]),
+            (r#"{\"a\": \"Basic aHVudGVyMg==\"}"#, &["aHVudGVyMg=="]),
+            (r#""Basic Auth", "basic plan", "Basic 1080p video", "a bearer bond", "bearer of news", "Token 5""#, &[]),
         ];
-        for (text, expected) in cases {
+        for (text, expected) in cases.iter().copied() {
             assert_eq!(find(text).map(|found| &text[found.span]).collect::<Vec<_>>(), expected, "{text}");
         }
     }

@@ -6,9 +6,6 @@ use super::Lowering;
 use crate::job::{At, secrets};
 use crate::plan::Template;
 
-/// Words before a placeholder that are no secret.
-const SCHEMES: [&str; 4] = ["bearer ", "basic ", "token ", "appcode "];
-
 impl Lowering<'_> {
     /// For a value that is a credential as a whole. `place` goes into the parameter's name.
     pub(super) fn lift(&mut self, text: &str, at: At, place: &str) -> Template {
@@ -67,9 +64,11 @@ impl Lowering<'_> {
     }
 }
 
+/// The length of the `Bearer ` before a placeholder, which is no secret.
 fn scheme_length(text: &str) -> usize {
-    let opens = |scheme: &&str| text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
-    SCHEMES.into_iter().find(opens).map(str::len).filter(|&length| text[length..].starts_with('$')).unwrap_or(0)
+    let is_scheme = |word: &str| secrets::SCHEMES.iter().any(|scheme| scheme.eq_ignore_ascii_case(word));
+    let split = text.split_once(' ').filter(|(word, rest)| is_scheme(word) && rest.starts_with('$'));
+    split.map_or(0, |(word, _)| word.len() + 1)
 }
 
 fn upper_snake(place: &str) -> String {
