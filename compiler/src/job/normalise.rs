@@ -114,7 +114,8 @@ impl Normaliser<'_> {
                 continue;
             }
             let meant = suggest::closest(&key, names());
-            if meant.is_none_or(secrets::is_secret) && matches!(member.kind, Kind::Text(_)) {
+            let may_hold_secret = matches!(member.kind, Kind::Text(_) | Kind::List(_) | Kind::Object(_));
+            if may_hold_secret && meant.is_none_or(|meant| secrets::is_secret(meant) || secrets::holds_headers(meant)) {
                 self.diagnostics.hide(member.span.clone());
             }
             let span = member.key_span.clone();

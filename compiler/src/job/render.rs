@@ -25,7 +25,7 @@ impl<'a> Source<'a> {
     pub fn new(name: &'a str, text: &'a str, hidden: &[Span]) -> Self {
         let ends = text.match_indices(['\n', '\r']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
         let line_starts = [0].into_iter().chain(ends.map(|(at, _)| at + 1)).collect();
-        let mut spans: Vec<_> = secrets::find(text).map(|found| found.span).chain(hidden.iter().cloned()).collect();
+        let mut spans: Vec<_> = secrets::masked(text).chain(hidden.iter().cloned()).collect();
         spans.sort_unstable_by_key(|span| span.start);
         let mut secret = Vec::with_capacity(text.len());
         for span in spans {

@@ -25,9 +25,25 @@ pub(crate) fn is_secret(name: &str) -> bool {
     name == "clientId" || suggests_secret(name)
 }
 
+/// Whether a key of this name holds HTTP headers, as against a file's header row.
+pub(super) fn holds_headers(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    name.ends_with("headers") || (name.ends_with("header") && !["header", "skipheader"].contains(&&*name))
+}
+
 /// In order, and never overlapping.
 pub(super) fn find(text: &str) -> impl Iterator<Item = Found<'_>> {
     scan(text, is_secret)
+}
+
+/// What no diagnostic shows: credentials, and headers that are not an object, where no name marks a credential.
+pub(super) fn masked(text: &str) -> impl Iterator<Item = Span> {
+    let is_object = |span: &Span| match text[..span.start].chars().next_back() {
+        Some('[') => false,
+        opening => opening == Some('{') || text[span.clone()].trim_start().starts_with('{'),
+    };
+    let headers = scan(text, holds_headers).map(|found| found.span).filter(move |span| !is_object(span));
+    find(text).map(|found| found.span).chain(headers)
 }
 
 /// Credentials that show by their form, and the values of the names that are `wanted`.
@@ -40,7 +56,7 @@ fn scan(text: &str, wanted: fn(&str) -> bool) -> impl Iterator<Item = Found<'_>>
             let start = end_of(text, at, in_name);
             let name = &text[start..end_of(text, start, |c| !in_name(c))];
             let after = start + name.len();
-            let found = if let Some(Found { name, span }) = element.take_if(|element| element.span.start <= start) {
+            let found = if let Some(Found { name, span }) = element.take_if(|element| element.span.start <= after) {
                 let span = span.start.max(at)..span.end.max(at);
                 at = span.end;
                 Found { name, span }
@@ -226,6 +242,8 @@ fn ends_value(rest: &str) -> bool {
         || rest.starts_with([',', '}', ']', '\r', '\n'])
         || rest.starts_with("//")
         || rest.starts_with(r"\n")
+        // The next key, after a missing comma.
+        || rest.strip_prefix('"').and_then(|key| key.split_once('"')).is_some_and(|(_, after)| after.starts_with(':'))
 }
 
 /// The inside of the object or array at `start`.
