@@ -72,7 +72,7 @@ pub struct Job {
 #[serde(default, rename_all = "camelCase")]
 #[schemars(extend("required" = ["category"]))]
 pub struct Step {
-    /// The step's part in the job. A `processor` must have no nodes.
+    /// The step's part in the job. A `processor` must be empty.
     #[schemars(with = "Category", example = &"reader")]
     pub category: Option<Category>,
     /// The kind of source or target. It decides which keys `parameter` takes.

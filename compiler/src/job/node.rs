@@ -38,6 +38,15 @@ impl Node {
         matches!(&self.kind, Kind::Null) || matches!(&self.kind, Kind::Text(text) if text.is_empty())
     }
 
+    /// Unset, or a list or an object with nothing in it.
+    pub fn is_empty(&self) -> bool {
+        match &self.kind {
+            Kind::List(items) => items.is_empty(),
+            Kind::Object(members) => members.is_empty(),
+            _ => self.is_unset(),
+        }
+    }
+
     /// A member by its key, or an element by its index.
     pub fn child_mut(&mut self, name: &str) -> Option<&mut Self> {
         match &mut self.kind {

@@ -102,6 +102,14 @@ impl Normaliser<'_> {
         });
     }
 
+    /// To pass over one would deliver other records than the job means.
+    pub fn refuse_transformer(&mut self, node: &Node, key: &str) {
+        if !node.is_empty() {
+            let help = format!("remove `{key}`, and change the data before or after the job");
+            self.diagnostics.error(At::new(node), "jobc runs no transformers", help);
+        }
+    }
+
     /// Removes unknown keys. A misspelt one is read as what was meant, so that it causes no further faults.
     fn settle_unknown(&mut self, members: &mut IndexMap<String, Node>, known: &Map<String, Value>) {
         let names = || known.keys().map(String::as_str);
@@ -109,6 +117,9 @@ impl Normaliser<'_> {
         for (key, member) in unknown {
             if key == "transform" && !member.is_unset() && !matches!(&*member.to_json(), "false" | "\"false\"") {
                 self.diagnostics.error(member.span, "jobc runs no transformers", "remove `transform` and its steps");
+                continue;
+            } else if ["transformer", "transformers"].iter().any(|name| name.eq_ignore_ascii_case(&key)) {
+                self.refuse_transformer(&member, &key);
                 continue;
             } else if NOISE.contains(&key.as_str()) {
                 continue;

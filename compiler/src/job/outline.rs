@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jobc_schema::{
-    Category, ClassicFile, HttpFileReader, Job, JsonSchema, ReaderType, RestApiReader, RestApiWriter, Setting,
+    Category, ClassicFile, HttpFileReader, Job, JsonSchema, NOISE, ReaderType, RestApiReader, RestApiWriter, Setting,
     StreamReader, StreamWriter, TxtFileReader, TxtFileWriter, WriterType,
 };
 use serde::de::DeserializeOwned;
@@ -73,7 +73,7 @@ impl Outliner<'_> {
         for (index, step) in job.steps.iter().enumerate() {
             self.refuse_transformers(at.item(index).key("transformer"));
             if step.category == Some(Category::Processor) {
-                self.refuse_transformers(at.item(index).key("parameter").key("nodes"));
+                self.check_processor(&step.step_type, at.item(index));
             }
         }
         self.check_hops(&job, At::new(&root).key("order").key("hops"));
@@ -146,9 +146,26 @@ impl Outliner<'_> {
     }
 
     fn refuse_transformers(&mut self, at: At) {
-        if at.node().is_some_and(|node| !node.is_unset() && !matches!(&*node.to_json(), "[]" | "{}")) {
-            let help = format!("remove `{}`, and change the data before or after the job", at.name);
-            self.0.diagnostics.error(at, "jobc runs no transformers", help);
+        if let Some(node) = at.node() {
+            self.0.refuse_transformer(node, at.name);
+        }
+    }
+
+    /// The console adds a processor with no nodes to every job. Any other would change the records.
+    fn check_processor(&mut self, step_type: &str, step: At) {
+        let parameter = step.key("parameter");
+        match parameter.node().map(|node| &node.kind) {
+            Some(Kind::Object(members)) => {
+                let is_drawing = |key: &str| ["version", "edges", "groups"].contains(&key) || NOISE.contains(&key);
+                if let Some((key, work)) = members.iter().find(|(key, node)| !is_drawing(key) && !node.is_empty()) {
+                    return self.0.refuse_transformer(work, key);
+                }
+            }
+            _ => self.refuse_transformers(parameter),
+        }
+        if !step_type.is_empty() && !parameter.key("nodes").is_given() {
+            let help = "remove this step, and change the data before or after the job";
+            self.0.diagnostics.error(step.key("stepType"), format!("jobc has no processor called `{step_type}`"), help);
         }
     }
 
