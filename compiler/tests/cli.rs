@@ -123,6 +123,19 @@ fn a_missing_tool_or_target_is_named() {
 }
 
 #[test]
+fn compile_says_which_parameters_the_binary_still_needs() {
+    let folder = Folder::new();
+    let columns = json!([{"index": "$at", "type": "${kind}"}]);
+    let reader = json!({"path": "${kind}/$day-$at.csv", "fieldDelimiter": "${mark}", "column": columns});
+    folder.put_job("both.json", reader, "stream", json!({}));
+    let said = expect(0, &mut folder.jobc("compile both.json -p at=0 -p day=1 -p kind=long -p mark=;")).err;
+    for words in ["-p at is built in only", "-p day does not shape", "-p kind is built in only"] {
+        assert!(said.contains(words), "{said}");
+    }
+    assert!(!said.contains("-p mark"), "{said}");
+}
+
+#[test]
 fn run_gives_each_parameter_to_whoever_needs_it() {
     let folder = Folder::new();
     let said = expect(0, &mut folder.jobc("run -p delimiter=| my~job.json --limit 1 -pfile=rows --quiet"));

@@ -21,7 +21,7 @@ fn bad_jobs_give_their_messages() {
     assert!(!jobs.is_empty());
     for path in jobs {
         let name = path.file_name().unwrap().to_str().unwrap();
-        let Checked { plan, diagnostics } = check(name, &fs::read_to_string(&path).unwrap(), &BTreeMap::new());
+        let Checked { plan, diagnostics, .. } = check(name, &fs::read_to_string(&path).unwrap(), &BTreeMap::new());
         let shown = diagnostics.render(false);
         assert_eq!(plan.is_some(), name.starts_with("warnings"), "{name}:\n{shown}");
         assert!(!format!("{shown}{:?}", diagnostics.to_json()).contains("hunter2"), "{name} shows a secret:\n{shown}");

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use jobc_runtime::params::read_env_file;
 
 use super::args::{Deployment, Engine};
-use super::load::{Loaded, has_bare};
+use super::load::Loaded;
 use super::output::{quoted, say, status, warning};
 use crate::deploy::{kubernetes, spark};
 use crate::project::{env_file, files};
@@ -60,8 +60,9 @@ struct Staged {
 
 impl Staged {
     fn new(deployment: &Deployment) -> Result<Self> {
-        let Loaded { program, built_in, for_run_time } = Loaded::new(&deployment.job.path, &deployment.job.parameters)?;
-        if let Some(name) = for_run_time.keys().find(|name| has_bare(&program.main_rs, name)) {
+        let Loaded { plan, program, built_in, for_run_time } =
+            Loaded::new(&deployment.job.path, &deployment.job.parameters)?;
+        if let Some(name) = plan.bare_parameters.first() {
             return Err(Error::usage(format!(
                 "${name} without braces is filled only from a command line, and a deployment keeps its parameters \
                  off those; write ${{{name}}} in the job"

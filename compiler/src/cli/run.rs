@@ -14,7 +14,7 @@ pub fn run(mut parameters: Parameters, words: Vec<OsString>) -> Result<()> {
     let mut words = words.into_iter();
     let job = words.next().unwrap_or_default();
     let flags = take_assignments(words, &mut parameters.assignments)?;
-    let Loaded { program, built_in, for_run_time } = Loaded::new(Path::new(&job), &parameters)?;
+    let Loaded { program, built_in, for_run_time, .. } = Loaded::new(Path::new(&job), &parameters)?;
     let binary = Cache::for_user()?.build(&program, None)?;
 
     let mut command = program.command(&binary);

@@ -24,6 +24,7 @@ pub(crate) use node::{At, Kind, Node};
 pub(crate) use outline::{Outline, Part, ReaderKeys, WriterKeys};
 pub(crate) use parse::MOST_DEPTH;
 
+use self::normalise::Normaliser;
 use crate::plan::{self, Plan};
 
 const MOST_BYTES: usize = 16 << 20;
@@ -32,6 +33,8 @@ pub struct Checked {
     /// `None` exactly when there are errors.
     pub plan: Option<Plan>,
     pub diagnostics: Diagnostics,
+    /// The given parameters that shaped the code.
+    pub built_in: BTreeMap<String, String>,
 }
 
 /// Reads and checks a job file. `parameters` fill only the values that shape the code.
@@ -52,10 +55,11 @@ pub fn check(name: &str, text: &str, parameters: &BTreeMap<String, String>) -> C
     }
     let text = text.trim_start_matches('\u{feff}');
     let mut diagnostics = Diagnostics::new(name, text);
+    let mut built_in = BTreeMap::new();
     let plan = parse::file(text, &mut diagnostics)
-        .map(|root| outline::read(root, parameters, &mut diagnostics))
+        .map(|root| outline::read(root, Normaliser { parameters, used: &mut built_in, diagnostics: &mut diagnostics }))
         .and_then(|outline| plan::lower(&outline, parameters, &mut diagnostics));
-    Checked { plan: plan.filter(|_| !diagnostics.has_errors()), diagnostics }
+    Checked { plan: plan.filter(|_| !diagnostics.has_errors()), diagnostics, built_in }
 }
 
 /// Stops one byte past the limit, so that an endless file is refused too.
@@ -78,9 +82,9 @@ fn not_utf8(name: &str, bytes: &[u8], valid: usize) -> Checked {
     let text = text.trim_start_matches('\u{feff}');
     let mut diagnostics = Diagnostics::new(name, text);
     diagnostics.error(text.len()..text.len(), "the job file is not UTF-8 from here on", HELP);
-    Checked { plan: None, diagnostics }
+    Checked { plan: None, diagnostics, built_in: BTreeMap::new() }
 }
 
 fn refuse(name: &str, message: String, help: &str) -> Checked {
-    Checked { plan: None, diagnostics: Diagnostics::about_file(name, message, help) }
+    Checked { plan: None, diagnostics: Diagnostics::about_file(name, message, help), built_in: BTreeMap::new() }
 }

@@ -12,6 +12,8 @@ use super::{Diagnostics, parse, secrets, suggest};
 
 pub(super) struct Normaliser<'a> {
     pub parameters: &'a BTreeMap<String, String>,
+    /// Those of `parameters` that have filled a value.
+    pub used: &'a mut BTreeMap<String, String>,
     pub diagnostics: &'a mut Diagnostics,
 }
 
@@ -78,7 +80,10 @@ impl Normaliser<'_> {
             return Some(text.to_owned());
         }
         let unset = placeholders(text).find(|name| !self.parameters.contains_key(*name));
-        let filled = unset.is_none().then(|| Params::from(self.parameters.clone()).text(text).ok()).flatten();
+        let params = Params::from(self.parameters.clone());
+        let filled = unset.is_none().then(|| params.text(text).ok()).flatten();
+        let unused = params.unused();
+        self.used.extend(self.parameters.clone().into_iter().filter(|(name, _)| unused.binary_search(name).is_err()));
         // Patterns let any `$name` pass, for editors' sake.
         let filled = filled.filter(|filled| !(form.is_word() && filled.contains('$')));
         if filled.is_none() {

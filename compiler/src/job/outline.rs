@@ -1,6 +1,6 @@
 //! Finds a job's reader, writer and settings, in each of the shapes that a job comes in.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use jobc_schema::{
     Category, ClassicFile, HttpFileReader, Job, JsonSchema, NOISE, ReaderType, RestApiReader, RestApiWriter, Setting,
@@ -42,9 +42,9 @@ pub(crate) enum WriterKeys {
     Stream(Box<StreamWriter>),
 }
 
-pub(super) fn read(root: Node, parameters: &BTreeMap<String, String>, diagnostics: &mut Diagnostics) -> Outline {
-    let Some(root) = unwrap(root, diagnostics) else { return Outline::default() };
-    let mut outliner = Outliner(Normaliser { parameters, diagnostics });
+pub(super) fn read(root: Node, normaliser: Normaliser) -> Outline {
+    let Some(root) = unwrap(root, normaliser.diagnostics) else { return Outline::default() };
+    let mut outliner = Outliner(normaliser);
     let is_classic = At::new(&root).key("job").is_given() && !At::new(&root).key("steps").is_given();
     if is_classic { outliner.classic(root) } else { outliner.steps(root) }
 }
@@ -134,7 +134,7 @@ impl Outliner<'_> {
     }
 
     fn check_hops(&mut self, job: &Job, at: At) {
-        let names: std::collections::BTreeSet<_> = job.steps.iter().map(|step| &step.name).collect();
+        let names: BTreeSet<_> = job.steps.iter().map(|step| &step.name).collect();
         for (index, hop) in job.order.hops.iter().flatten().enumerate() {
             for (key, name) in [("from", &hop.from), ("to", &hop.to)] {
                 if !names.contains(name) && !names.is_empty() {

@@ -34,6 +34,8 @@ pub struct Plan {
     pub settings: Settings,
     /// The names of the placeholders in every template, lifted secrets included, sorted.
     pub parameters: Vec<String>,
+    /// The names given with `-p` that a template spells `$name`, sorted. Only the binary's own `-p` fills them.
+    pub bare_parameters: Vec<String>,
     /// The data sources that the steps name, each once.
     pub datasources: Vec<String>,
     /// Credentials that were typed into the job, as parameter names and values. No other field holds them.

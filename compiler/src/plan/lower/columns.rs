@@ -133,8 +133,7 @@ impl Lowering<'_> {
 
     fn constant(&mut self, value: &str, column: &Column, at: At, is_secret: bool) -> Template {
         let text = pieces(value).map(|piece| if let Piece::Text(text) = piece { Some(text) } else { None });
-        let has_bare_name = value.split('$').skip(1).any(|name| name.starts_with(char::is_alphabetic));
-        if let (Some(text), Some(zone), false) = (text.collect::<Option<String>>(), &self.zone, has_bare_name) {
+        if let (Some(text), Some(zone), false) = (text.collect::<Option<String>>(), &self.zone, self.is_open(value)) {
             let sides = [&column.read, &column.write];
             let [read, write] = sides.map(|side| side.pattern.as_deref().and_then(|text| Pattern::parse(text).ok()));
             let read = value::Typed { kind: column.read.kind, pattern: read.as_ref() };

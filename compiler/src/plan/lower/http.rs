@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use jobc_schema as keys;
 
+use super::Lowering;
 use super::numbers::{ABOVE_ZERO, COUNT, FROM_ZERO};
-use super::{Lowering, is_open};
 use crate::job::{At, secrets};
 use crate::plan::{Api, Auth, AuthType, Connection, Method, Request, Retry, Template, Tls};
 
@@ -73,11 +73,12 @@ impl Lowering<'_> {
     pub(super) fn url(&mut self, text: &str, at: At, has_datasource: bool) -> Template {
         let text = text.trim();
         let scheme = text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
-        let is_whole = scheme.as_deref().is_some_and(|scheme| matches!(scheme, "http" | "https") || is_open(scheme));
+        let is_whole =
+            scheme.as_deref().is_some_and(|scheme| matches!(scheme, "http" | "https") || self.is_open(scheme));
         if !is_whole && !has_datasource && !text.is_empty() && !text.starts_with('$') {
             let help = "begin it with `https://` or `http://`, or name a `datasource` that has the rest";
             self.faults.error(at, format!("`{}` is not a whole HTTP URL", at.name), help);
-        } else if let (true, false, Err(why)) = (is_whole, is_open(text), url::Url::parse(text)) {
+        } else if let (true, false, Err(why)) = (is_whole, self.is_open(text), url::Url::parse(text)) {
             let help = "check its host and port, and percent-encode any `/`, `?` or `#` in a password";
             self.faults.error(at, format!("`{}` is not a valid URL: {why}", at.name), help);
         }

@@ -35,7 +35,7 @@ impl Lowering<'_> {
     /// `$name` in a credential may be DataX's way to write a parameter, or part of a password: `-p` decides.
     fn braced(&mut self, mut text: &str, at: At) -> String {
         let mut braced = String::new();
-        while let Some((before, name, after)) = split_bare(text, |name| self.given.contains_key(name)) {
+        while let Some((before, name, after)) = self.split_given(text) {
             braced += &format!("{before}${{{name}}}");
             text = after;
         }

@@ -20,7 +20,7 @@ mod writer;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use jobc_runtime::params::placeholders;
+use jobc_runtime::params::{placeholders, split_bare};
 use jobc_runtime::value::Zone;
 
 pub use encoding::encoding_named;
@@ -37,6 +37,7 @@ pub(crate) fn lower(job: &Outline, given: &BTreeMap<String, String>, faults: &mu
         has_zone: false,
         role: "READER",
         parameters: BTreeSet::new(),
+        bare_parameters: BTreeSet::new(),
         datasources: Vec::new(),
         secrets: Vec::new(),
         secret_counts: HashMap::new(),
@@ -54,9 +55,9 @@ pub(crate) fn lower(job: &Outline, given: &BTreeMap<String, String>, faults: &mu
     {
         dialect.cells = if columns.is_empty() { Cells::All } else { Cells::Exactly };
     }
-    let Lowering { parameters, datasources, secrets, .. } = lowering;
-    let parameters = Vec::from_iter(parameters);
-    Some(Plan { reader, writer, columns, settings: settings?, parameters, datasources, secrets })
+    let Lowering { parameters, bare_parameters, datasources, secrets, .. } = lowering;
+    let [parameters, bare_parameters] = [parameters, bare_parameters].map(Vec::from_iter);
+    Some(Plan { reader, writer, columns, settings: settings?, parameters, bare_parameters, datasources, secrets })
 }
 
 struct Lowering<'a> {
@@ -70,6 +71,7 @@ struct Lowering<'a> {
     /// The step being lowered, as the names of its secrets spell it.
     role: &'static str,
     parameters: BTreeSet<String>,
+    bare_parameters: BTreeSet<String>,
     datasources: Vec<String>,
     secrets: Vec<(String, String)>,
     secret_counts: HashMap<String, usize>,
@@ -79,7 +81,22 @@ impl Lowering<'_> {
     /// Every template of the plan comes through here, so that the plan knows its parameters.
     fn template(&mut self, text: &str) -> Template {
         self.parameters.extend(placeholders(text).map(str::to_owned));
+        let mut rest = text;
+        while let Some((_, name, after)) = self.split_given(rest) {
+            self.bare_parameters.insert(name.to_owned());
+            rest = after;
+        }
         text.to_owned()
+    }
+
+    /// Splits text around its first `$name` that `-p` gives.
+    fn split_given<'t>(&self, text: &'t str) -> Option<(&'t str, &'t str, &'t str)> {
+        split_bare(text, |name| self.given.contains_key(name))
+    }
+
+    /// Whether the text may change when the binary runs.
+    fn is_open(&self, template: &str) -> bool {
+        placeholders(template).next().is_some() || has_bare_name(template) || self.split_given(template).is_some()
     }
 
     /// Warns about each of `keys` that the job has. Exports are full of keys that do nothing, so it is no error.
@@ -97,7 +114,7 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether the text may change when the binary runs: `-p` can also fill a `$name` without braces.
-fn is_open(template: &str) -> bool {
-    template.contains('$')
+/// Whether the text has a `$name` without braces, which `-p` may fill. `$5` is more likely a price.
+fn has_bare_name(text: &str) -> bool {
+    split_bare(text, |name| name.starts_with(|c: char| !c.is_ascii_digit())).is_some()
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Lowering, is_open};
+use super::Lowering;
 use crate::job::At;
 use crate::plan::Template;
 
@@ -32,7 +32,7 @@ impl Lowering<'_> {
     where
         T: std::str::FromStr + PartialOrd + std::fmt::Display,
     {
-        if !is_open(text) {
+        if !self.is_open(text) {
             self.number(text, at, range);
         }
         self.template(text)

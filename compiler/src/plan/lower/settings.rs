@@ -4,7 +4,7 @@ use jobc_runtime::value::Zone;
 use jobc_schema::{ColumnDefaults, ErrorLimit, Setting, Speed, Strategy};
 
 use super::numbers::{ABOVE_ZERO, COUNT, WHOLE};
-use super::{Lowering, encoding_named, is_open};
+use super::{Lowering, encoding_named};
 use crate::job::At;
 use crate::plan::{Settings, Template};
 
@@ -58,7 +58,8 @@ impl Lowering<'_> {
             let bytes = self.number(&keys.byte, at.key("byte"), 2.0..=1e15).unwrap_or(MIB);
             return ("true".into(), (bytes / MIB).to_string());
         }
-        let throttle = if is_open(&keys.throttle) { keys.throttle.clone() } else { keys.throttle.to_ascii_lowercase() };
+        let throttle =
+            if self.is_open(&keys.throttle) { keys.throttle.clone() } else { keys.throttle.to_ascii_lowercase() };
         if throttle.is_empty() && !at.key("throttle").is_given() {
             self.no_effect(at, &["mbps"], r#"without "throttle": true"#);
         } else if throttle == "true" && !at.key("mbps").is_given() {
