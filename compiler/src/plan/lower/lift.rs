@@ -1,8 +1,8 @@
 //! Takes credentials out of the job's text, and leaves parameters in their place.
 
-use jobc_runtime::params::{Piece, SECRET_PREFIX, pieces, split_bare};
+use jobc_runtime::params::{Piece, SECRET_PREFIX, pieces};
 
-use super::Lowering;
+use super::{Lowering, has_bare_name};
 use crate::job::{At, secrets};
 use crate::plan::Template;
 
@@ -39,11 +39,12 @@ impl Lowering<'_> {
             braced += &format!("{before}${{{name}}}");
             text = after;
         }
-        if braced.is_empty() && matches!(split_bare(text, |name| !name.is_empty()), Some(("", _, ""))) {
-            let message = format!("the credential in `{}` begins with `$`, and is taken as it stands", at.name);
-            self.faults.warning(at, message, "if it is a parameter, write it as `${name}`");
+        let braced = braced + text;
+        if has_bare_name(&braced) {
+            let message = format!("`{}` holds what is taken for a credential, where a `$name` is not filled", at.name);
+            self.faults.warning(at, message, "if that is a parameter, write it as `${name}`");
         }
-        braced + text
+        braced
     }
 
     /// Mere punctuation between placeholders, as in `${user}:${password}`, stays.
