@@ -30,6 +30,10 @@ fn api(names: &[&str], keys: Value) -> (&'static str, Value) {
     ("restapi", merged(usual, keys))
 }
 
+fn output(keys: Value) -> (&'static str, Value) {
+    ("txtfile", merged(json!({ "path": "out", "fileName": "a", "writeMode": "append" }), keys))
+}
+
 fn stream() -> (&'static str, Value) {
     ("stream", json!({}))
 }
@@ -137,6 +141,13 @@ fn all_cells_take_their_width_from_the_writer() {
     assert_eq!(dialect(&plan(&job(stream(), stream(), json!({})))).cells, Cells::All);
     let plan = plan(&job(file(json!({ "column": ["*"] })), api(&["a", "b"], json!({})), json!({})));
     assert_eq!((dialect(&plan).cells, &plan.columns[1].origin), (Cells::Exactly, &Origin::Index(1)));
+}
+
+#[test]
+fn a_header_row_is_only_text() {
+    let cells = |keys| dialect(&plan(&job(stream(), output(keys), json!({})))).cells;
+    assert_eq!(cells(json!({ "fileFormat": "csv", "header": "a,b,c" })), Cells::All);
+    assert_eq!(cells(json!({ "header": ["a", "b"], "column": ["a", "b"] })), Cells::Exactly);
 }
 
 #[test]
@@ -280,8 +291,8 @@ fn a_jsonl_file_finds_its_keys_and_its_date_pattern() {
         (json!({ "column": ["x.y"] }), json!({ "x": { "y": 0 } })),
     ];
     for (keys, expected) in cases {
-        let usual = json!({ "path": "out", "fileName": "a", "writeMode": "append", "fileFormat": "jsonl", "dateFormat": "yyyy" });
-        let plan = plan(&job(reader(), ("txtfile", merged(usual, keys)), json!({})));
+        let usual = json!({ "fileFormat": "jsonl", "dateFormat": "yyyy" });
+        let plan = plan(&job(reader(), output(merged(usual, keys)), json!({})));
         assert!(dialect(&plan).skip_header);
         assert_eq!(plan.columns[0].write.pattern.as_deref(), Some("yyyy"));
         let Writer::File(writer) = plan.writer else { panic!("not a file") };

@@ -149,7 +149,7 @@ pub struct TxtFileWriter {
     /// these names, from `header`, or from the reader's columns.
     #[schemars(schema_with = "text_writer_columns", example = json!([{ "name": "id", "type": "long" }]))]
     pub column: Vec<Entry<WriterColumn>>,
-    /// The cells of the file's first row.
+    /// The cells of the file's first row. In `text` and `csv` it sets no width for a reader's `["*"]`; `column` does.
     #[schemars(with = "List<Kept<Text>>", example = json!(["id", "name"]))]
     pub header: Vec<Option<String>>,
     /// The text between cells: one character for `csv`.
