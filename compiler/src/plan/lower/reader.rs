@@ -186,9 +186,10 @@ impl Lowering<'_> {
 
     /// To read one page where several were meant would lose records in silence.
     fn refuse_idle_range(&mut self, at: At) {
-        if at.key("requestParam").is_given() {
-            let help = r#"add "requestTimes": "multiple", or "single" to read one page"#;
-            self.faults.error(at.key("requestParam"), "`requestParam` needs `requestTimes`", help);
+        let keys = ["requestParam", "startIndex", "endIndex", "step"].map(|key| at.key(key));
+        if let Some(key) = keys.into_iter().find(|key| key.is_given()) {
+            let help = r#"add "requestTimes": "multiple", or "single" if pages are not asked for by number"#;
+            self.faults.error(key, format!("`{}` needs `requestTimes`", key.name), help);
         }
     }
 
