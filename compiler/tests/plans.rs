@@ -93,13 +93,14 @@ fn a_console_export_gives_the_plan_of_the_plain_job() {
 
 #[test]
 fn a_classic_file_has_dataxs_meanings() {
-    let (_, keys) = file(json!({ "fileFormat": "text" }));
+    let (_, keys) = file(json!({ "fileFormat": "text", "encoding": "UTF-16" }));
     let content =
         json!({ "reader": { "name": "txtfilereader", "parameter": keys }, "writer": { "name": "streamwriter" } });
     let speed = json!({ "channel": 3, "byte": 524_288, "record": -1 });
     let mut file = json!({ "job": { "content": [content], "setting": { "speed": speed } } });
     let classic = plan(&file);
     assert_eq!((dialect(&classic).quote, dialect(&classic).trim), (Some(b'"'), true));
+    assert!(matches!(&classic.reader, Reader::Files(files) if files.encoding == encoding_rs::UTF_16BE));
     let settings = classic.settings;
     assert_eq!([settings.concurrent, settings.mbps, settings.records_per_second], ["3", "0.5", ""]);
     assert_eq!(settings.time_zone.as_deref(), Some("GMT+8"));
@@ -318,4 +319,20 @@ fn javas_names_for_encodings() {
     let expected =
         ["UTF-8", "windows-1252", "GBK", "EUC-KR", "Shift_JIS", "windows-1252", "ISO-8859-15", "UTF-16BE", "Big5", ""];
     assert_eq!(names.map(|name| encoding_named(name).map_or("", |encoding| encoding.name())), expected);
+}
+
+#[test]
+fn a_writer_says_when_it_cannot_keep_to_an_encoding() {
+    let cases: [(&[&str], &str); 3] = [
+        (&["utf-8-sig", "UTF8_BOM"], "error"),
+        (&["GB2312", "ISO-8859-9", "latin1", "US-ASCII", "TIS-620"], "warning"),
+        (&["UTF8", "GBK", "cp936", "gb18030", "Cp1254", "windows-874", "UTF-16", "ISO-8859-2"], ""),
+    ];
+    for (names, severity) in cases {
+        for name in names {
+            let job = job(file(json!({ "encoding": name })), output(json!({ "encoding": name })), json!({}));
+            let found = check("job.json", &job.to_string(), &BTreeMap::new()).diagnostics.to_json();
+            assert_eq!(String::from_iter(found.iter().filter_map(|it| it["severity"].as_str())), severity, "{name}");
+        }
+    }
 }

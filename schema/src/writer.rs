@@ -167,7 +167,8 @@ pub struct TxtFileWriter {
     /// DataX's older name for `dateFormat`.
     #[schemars(with = "Text", example = &"yyyy-MM-dd")]
     pub format: String,
-    /// The file's character encoding. A cell that it cannot hold is dirty.
+    /// The file's character encoding. A cell that it cannot hold is dirty. UTF-16 gets a byte order mark, and UTF-8
+    /// never does.
     #[schemars(with = "Text", extend("default" = "utf-8"), example = &"gbk")]
     pub encoding: String,
     /// How the file is compressed. Unset, it is not.

@@ -1,19 +1,19 @@
 //! The stream and txtfile writers.
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 use jobc_schema::{OutputFormat, StreamWriter, TxtFileWriter, WriterColumn};
 
+use super::Lowering;
 use super::columns::{Targets, count};
 use super::delimiters::{is_line_end, or_default};
 use super::sources::{Columns, Sources};
 use super::writer::Field;
-use super::{Lowering, encoding_named};
 use crate::job::At;
 use crate::plan::{Column, FileWriter, Layout, Origin, Rows, Segment, Template, Tree, WriteMode, Writer};
 
 impl Lowering<'_> {
     pub(super) fn stream_writer(&mut self, keys: &StreamWriter, at: At, sources: &Sources) -> (Writer, Vec<Column>) {
-        if !keys.encoding.is_empty() && encoding_named(&keys.encoding) != Some(UTF_8) {
+        if self.output_encoding(&keys.encoding, at.key("encoding")) != UTF_8 {
             self.faults.error(at.key("encoding"), "the stream writer writes UTF-8", "use the txtfile writer");
         }
         let columns = self.columns(sources, &Targets::new(&keys.column, at.key("column")));
@@ -49,8 +49,11 @@ impl Lowering<'_> {
             let message = format!("`header` names {}, and the job has {width}", count(header.len()));
             self.faults.error(at.key("header"), message, r#"list one name for each, as in ["id", "name"]"#);
         }
-        let encoding = self.output_encoding(&keys.encoding, is_json, at.key("encoding"));
+        let encoding = self.output_encoding(&keys.encoding, at.key("encoding"));
         let layout = if is_json {
+            if encoding != UTF_8 {
+                self.faults.error(at.key("encoding"), "a jsonl file is always UTF-8", "remove `encoding`");
+            }
             Layout::JsonLines(self.line_record(&columns, &targets, &header, at, sources.is_all() && width == 0))
         } else {
             self.rows(keys, header, encoding, at)
@@ -77,17 +80,6 @@ impl Lowering<'_> {
         let (key, format) =
             if keys.date_format.is_empty() { ("format", &keys.format) } else { ("dateFormat", &keys.date_format) };
         self.pattern(format, at.key(key), false).map_or("", |_| format)
-    }
-
-    fn output_encoding(&mut self, name: &str, is_json: bool, at: At) -> &'static Encoding {
-        let encoding = self.encoding(name, at);
-        if is_json && encoding != UTF_8 {
-            self.faults.error(at, "a jsonl file is always UTF-8", "remove `encoding`");
-        } else if encoding == WINDOWS_1252 && !name.contains("1252") {
-            let message = format!("`{name}` is written as windows-1252, which has more characters");
-            self.faults.warning(at, message, "write `windows-1252` if that is fine");
-        }
-        encoding
     }
 
     fn rows(&mut self, keys: &TxtFileWriter, header: Vec<String>, encoding: &'static Encoding, at: At) -> Layout {
