@@ -71,6 +71,10 @@ fn limits_are_refused_by_name() {
     let reader = json!({ "column": vec![json!({ "value": 1 }); 10_001] });
     let job = json!({ "steps": [{ "category": "reader", "stepType": "stream", "parameter": reader }] });
     assert!(says(&job.to_string(), "the limit is 10000"));
+    for key in ["concurrent", "channel"] {
+        let job = |count: u32| json!({ "steps": [], "setting": { "speed": { key: count } } }).to_string();
+        assert!(says(&job(10_001), "from 1 to 10000") && !says(&job(10_000), "out of range"));
+    }
 }
 
 #[test]

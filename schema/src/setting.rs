@@ -61,7 +61,8 @@ pub struct ErrorLimit {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Speed {
-    /// The most requests in flight. With 1, records arrive in file order. Parsing uses every core regardless.
+    /// The most requests in flight, up to 10,000. With 1, records arrive in file order. Parsing uses every core
+    /// regardless.
     #[schemars(with = "Late<Count>", extend("default" = 1))]
     pub concurrent: String,
     /// Turns `mbps` on.

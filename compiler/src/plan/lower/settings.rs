@@ -1,5 +1,6 @@
 //! Limits, speeds and the time zone.
 
+use jobc_runtime::MOST_CONCURRENT;
 use jobc_runtime::value::Zone;
 use jobc_schema::{ColumnDefaults, ErrorLimit, Setting, Speed, Strategy};
 
@@ -46,10 +47,10 @@ impl Lowering<'_> {
 
     fn concurrent(&mut self, keys: &Speed, at: At) -> Template {
         if keys.concurrent.is_empty() {
-            return self.late_number(&keys.channel, at.key("channel"), COUNT);
+            return self.late_number(&keys.channel, at.key("channel"), 1..=MOST_CONCURRENT);
         }
         self.no_effect(at, &["channel"], "beside `concurrent`");
-        self.late_number(&keys.concurrent, at.key("concurrent"), COUNT)
+        self.late_number(&keys.concurrent, at.key("concurrent"), 1..=MOST_CONCURRENT)
     }
 
     fn throttle(&mut self, keys: &Speed, at: At) -> (Template, Template) {
