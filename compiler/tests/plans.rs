@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jobc::job::check;
 use jobc::plan::{
     AuthType, BodyPart, Cells, Dialect, Format, Layout, Origin, Paging, Plan, Random, Reader, Segment, Source, Tree,
-    Type, Writer, encoding_named,
+    Type, Writer, encoding_named, spell,
 };
 use jobc_runtime::params::{Params, placeholders};
 use serde_json::{Value, json};
@@ -171,6 +171,16 @@ fn paths_and_the_envelope_make_one_tree_each() {
     assert_eq!(record.to_string(), r#"{"z":{"b":0,"a":3},"a.b":1,"t":[null,{"x":2}]}"#);
     let part = |part: &BodyPart| if let BodyPart::Json(json) = part { json.parse().unwrap() } else { "here".into() };
     assert_eq!(sketch(&writer.body, &part).to_string(), r#"{"d":{"day":"${day}","rows":"here"},"ids":[1,2]}"#);
+}
+
+#[test]
+fn a_spelt_path_reads_back() {
+    for key in ["a", "a.b", "x[0]", "]", r"a\", r"\.", "$", "$ref"].map(|key| Segment::Key(key.into())) {
+        for path in [vec![key.clone(), key.clone()], vec![Segment::Index(1), key.clone(), Segment::Index(0)]] {
+            let plan = plan(&job(api(&[&spell(&path)], json!({})), stream(), json!({})));
+            assert_eq!(plan.columns[0].origin, Origin::Path(path));
+        }
+    }
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::plan::{Segment, spell};
+
 /// `text` as a template that has no parameter.
 pub fn literal(text: &str) -> String {
     text.replace("${", "$${")
@@ -9,16 +11,8 @@ pub fn literal(text: &str) -> String {
 
 /// The path that leads from `parent`, which is empty at the top, to its member `key`.
 pub fn path(parent: &str, key: &str) -> String {
-    let mut path = if parent.is_empty() { String::new() } else { format!("{parent}.") };
-    let mut escaped = String::new();
-    for c in key.chars() {
-        if r".[]\".contains(c) || key == "$" {
-            escaped.push('\\');
-        }
-        escaped.push(c);
-    }
-    path += &literal(&escaped);
-    path
+    let key = literal(&spell(&[Segment::Key(key.to_owned())]));
+    if parent.is_empty() { key } else { format!("{parent}.{key}") }
 }
 
 /// What the column at `index` is called when it has no name.

@@ -17,7 +17,7 @@ pub use jobc_schema::{
 };
 pub use lower::encoding_named;
 pub(crate) use lower::lower;
-pub use path::{JsonPath, Segment, Tree};
+pub use path::{JsonPath, Segment, Tree, spell};
 pub use reader::{ApiReader, Cells, Dialect, Download, FileReader, Format, Paging, Reader, Source};
 pub use writer::{ApiWriter, BodyPart, FileWriter, Layout, Rows, SuccessWhen, Writer};
 

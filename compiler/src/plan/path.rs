@@ -25,6 +25,28 @@ pub enum Tree<Leaf> {
     Array(Vec<Tree<Leaf>>),
 }
 
+/// As a job spells it.
+pub fn spell(path: &[Segment]) -> String {
+    let mut spelt = String::new();
+    for segment in path {
+        let Segment::Key(key) = segment else {
+            spelt += &segment.to_string();
+            continue;
+        };
+        if !spelt.is_empty() {
+            spelt.push('.');
+        }
+        for c in key.chars() {
+            // A `$` alone would mean the top.
+            if r".[]\".contains(c) || key == "$" {
+                spelt.push('\\');
+            }
+            spelt.push(c);
+        }
+    }
+    spelt
+}
+
 impl fmt::Display for Segment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
