@@ -239,6 +239,21 @@ fn json_records_are_found_and_flattened() {
 }
 
 #[test]
+fn a_lists_name_says_whether_it_holds_the_records() {
+    let job = Job::of(r#"{"id": 1, "name": "x", "tags": []}"#);
+    assert_eq!((each(&job.reader, "name"), &job.reader["dataPath"]), (vec!["id", "name", "tags"], &Value::Null));
+    assert!(job.says("Read as one record"));
+
+    let columns = r#""columns": [{"n": "a"}, {"n": "b"}]"#;
+    for (records, path) in [(r#""data": [{"id": 1}]"#, "data"), (r#""a": {"Rows": [[1]]}"#, "a.Rows")] {
+        assert_eq!(Job::of(format!("{{{records}, {columns}}}")).reader["dataPath"], path);
+    }
+    for empty in ["[]", r#"{"orders": []}"#, r#"{"total": 0, "items": []}"#, &format!(r#"{{"data": [], {columns}}}"#)] {
+        assert!(init(empty, None).unwrap_err().message.contains("no record"), "{empty}");
+    }
+}
+
+#[test]
 fn only_the_start_of_a_large_file_is_read() {
     let text = "é".repeat(500);
     let record = format!(r#"{{"text": "{text}", "n": 1}}"#);

@@ -12,6 +12,8 @@ use crate::{Error, Result};
 const MOST_MEMBERS: usize = 100;
 /// What lies below a path of this many bytes is taken as one value. Each column repeats its path.
 const LONGEST_PATH: usize = 500;
+/// Keys under which APIs put their records.
+const RECORD_KEYS: [&str; 5] = ["data", "items", "rows", "records", "results"];
 const PAGING_WORDS: [&str; 5] = ["next", "cursor", "page", "more", "offset"];
 
 pub struct Document {
@@ -82,7 +84,7 @@ fn lines(sample: &Sample, keys: &mut Keys) -> Option<Vec<Value>> {
     Some(records)
 }
 
-/// The records of one document: its longest list of them, or else itself.
+/// The records of one document: the likeliest list of them, or else itself.
 fn document(sample: &Sample, keys: &mut Keys) -> Result<(Vec<Value>, Document)> {
     if sample.text.trim().is_empty() {
         return Err(sample.lacks_records());
@@ -102,14 +104,22 @@ fn document(sample: &Sample, keys: &mut Keys) -> Result<(Vec<Value>, Document)> 
     };
     let lists = places.iter().filter_map(|(path, value)| Some((path, value.as_array()?)));
     let lists: Vec<_> = lists.filter(|(path, items)| holds_records(path, items)).collect();
-    let Some(&(path, items)) = lists.iter().rev().max_by_key(|(_, items)| items.len()) else {
+    let is_named_so = |path: &str| RECORD_KEYS.contains(&&*path.rsplit('.').next().unwrap_or(path).to_lowercase());
+    let likeliest = lists.iter().rev().max_by_key(|(path, items)| (is_named_so(path), items.len()));
+    // An empty list beside plain values is a field of the one record, unless its name says otherwise.
+    let is_field = |path: &str, items: &[Value]| items.is_empty() && !is_named_so(path) && lists.len() < places.len();
+    let Some(&(path, items)) = likeliest.filter(|(path, items)| !is_field(path, items)) else {
+        if let Some((path, _)) = likeliest {
+            let path = shown(path);
+            keys.note(format!("Read as one record. If the empty list {path} is for records, sample some."));
+        }
         let records = if sample.is_whole { vec![top.clone()] } else { Vec::new() };
         return Ok((records, Document { is_list: false, paging_path }));
     };
     if !path.is_empty() {
         let others = lists.iter().filter(|list| list.0 != path).take(5);
         let others: Vec<_> = others.map(|(path, _)| format!(" There is another at {}.", shown(path))).collect();
-        keys.note(format!("The longest list of records. Nothing outside it is read.{}", others.concat()));
+        keys.note(format!("The likeliest list of records. Nothing outside it is read.{}", others.concat()));
         keys.set("dataPath", &**path);
     }
     // The last of a cut sample may lack its end.
