@@ -313,6 +313,16 @@ fn a_jsonl_file_finds_its_keys_and_its_date_pattern() {
 }
 
 #[test]
+fn from_json_to_jsonl_a_constants_name_is_a_path_too() {
+    let columns = json!([{ "name": "a.b", "type": "long" }, { "name": "a.c", "value": 1, "type": "long" }]);
+    let reader = file(json!({ "fileFormat": "jsonl", "column": columns }));
+    let plan = plan(&job(reader, output(json!({ "fileFormat": "jsonl" })), json!({})));
+    let Writer::File(writer) = plan.writer else { panic!("not a file") };
+    let Layout::JsonLines(record) = writer.layout else { panic!("not jsonl") };
+    assert_eq!(sketch(&record, &|&column| column.into()), json!({ "a": { "b": 0, "c": 1 } }));
+}
+
+#[test]
 fn javas_names_for_encodings() {
     let names = [
         "UTF8",

@@ -18,6 +18,8 @@ pub(super) enum Records {
 pub(super) struct Sources<'a> {
     pub columns: Columns<'a>,
     pub null_formats: Vec<String>,
+    /// Whether a column's `name` is a path.
+    pub are_json: bool,
 }
 
 #[derive(Default)]
@@ -40,7 +42,13 @@ pub(super) struct Source<'a> {
     pub at: At<'a>,
 }
 
-impl Sources<'_> {
+impl<'a> Sources<'a> {
+    /// Where the reader names the column at `index`.
+    pub fn name_at(&self, index: usize) -> Option<At<'a>> {
+        let Columns::Listed(columns) = &self.columns else { return None };
+        Some(columns.get(index)?.as_ref()?.at.key("name"))
+    }
+
     pub fn is_all(&self) -> bool {
         matches!(self.columns, Columns::All)
     }
@@ -77,7 +85,7 @@ impl Lowering<'_> {
                 Columns::Listed(entries.iter().enumerate().map(source).collect())
             }
         };
-        Sources { columns, null_formats: Vec::new() }
+        Sources { columns, null_formats: Vec::new(), are_json: records == Records::Json }
     }
 
     fn source<'a>(&mut self, entry: &Entry<ReaderColumn>, at: At<'a>, records: Records) -> Option<Source<'a>> {

@@ -54,7 +54,7 @@ impl Lowering<'_> {
             if encoding != UTF_8 {
                 self.faults.error(at.key("encoding"), "a jsonl file is always UTF-8", "remove `encoding`");
             }
-            Layout::JsonLines(self.line_record(&columns, &targets, &header, at, sources.is_all() && width == 0))
+            Layout::JsonLines(self.line_record(&columns, sources, &targets, &header, at))
         } else {
             self.rows(keys, header, encoding, at)
         };
@@ -123,26 +123,34 @@ impl Lowering<'_> {
     fn line_record(
         &mut self,
         columns: &[Column],
+        sources: &Sources,
         targets: &Targets,
         header: &[String],
         at: At,
-        all: bool,
     ) -> Tree<usize> {
         let mut named = self.fields(targets).into_iter();
-        let mut fields = Vec::new();
-        for (index, column) in columns.iter().enumerate() {
-            let name = header.get(index).unwrap_or(&column.name);
-            let path = match &column.origin {
-                Origin::Path(path) if header.is_empty() => path.clone(),
-                _ => vec![Segment::Key(name.clone())],
-            };
-            let fallback = Field { name, path: Some(path), at: at.key("header").item(index) };
-            fields.push(named.next().filter(|field| !field.name.is_empty()).unwrap_or(fallback));
-        }
         // After an error some columns are missing, and the rest no longer line up with their names.
         if self.faults.has_errors() {
             return Tree::Null;
-        } else if all || fields.iter().any(|field| field.name.is_empty()) {
+        }
+        let mut fields = Vec::new();
+        for (index, column) in columns.iter().enumerate() {
+            let key = |name: &String| Some(vec![Segment::Key(name.clone())]);
+            fields.push(match (named.next().filter(|field| !field.name.is_empty()), header.get(index)) {
+                (Some(field), _) => field,
+                (None, Some(name)) => Field { name, path: key(name), at: at.key("header").item(index) },
+                (None, None) => {
+                    let (name, at) = (&column.name, sources.name_at(index).unwrap_or(at));
+                    let path = match &column.origin {
+                        Origin::Path(path) => Some(path.clone()),
+                        _ if sources.are_json => self.inner_path(name, at),
+                        _ => key(name),
+                    };
+                    Field { name, path, at }
+                }
+            });
+        }
+        if fields.is_empty() || fields.iter().any(|field| field.name.is_empty()) {
             let help = r#"add "header": ["id", "name"], with one name for each column"#;
             self.faults.error(at.key("fileFormat"), "a jsonl file needs a name for every column", help);
             return Tree::Null;
