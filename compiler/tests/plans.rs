@@ -248,6 +248,12 @@ fn a_steps_own_credentials_win_over_its_data_sources() {
 }
 
 #[test]
+fn a_query_is_left_for_the_runtime_to_decode() {
+    let plan = plan(&job(stream(), api(&["a"], json!({ "parameters": "?a=1&amp;amp;b" })), json!({})));
+    assert!(matches!(plan.writer, Writer::Api(writer) if writer.api.request.query == "a=1&amp;amp;b"));
+}
+
+#[test]
 fn custom_headers_win_in_any_case() {
     let keys = json!({ "defaultHeader": r#"{"x-a": "old", "X-B": 2}"#, "customHeader": { "X-A": "new" } });
     let Writer::Api(writer) = plan(&job(stream(), api(&["a"], keys), json!({}))).writer else { panic!("not an API") };

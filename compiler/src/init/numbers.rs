@@ -1,5 +1,6 @@
 //! How a file writes its numbers, and which digits are no number at all.
 
+use jobc_runtime::params::words;
 use jobc_runtime::value::{Pen, Separators, number};
 
 use super::dates;
@@ -106,8 +107,8 @@ fn why_a_code(cell: &str, is_whole: bool) -> Option<String> {
 }
 
 fn names_a_code(label: &str) -> bool {
-    let spaced: String = label.chars().flat_map(|c| [c.is_uppercase().then_some(' '), Some(c)]).flatten().collect();
-    let has_word =
-        |text: &str| text.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| CODE_WORDS.contains(&word));
-    has_word(label) || has_word(&spaced) || CHINESE_CODE_WORDS.iter().any(|word| label.contains(word))
+    let words = words(label);
+    // `PostCode` is two words.
+    let mut runs = words.windows(1).chain(words.windows(2)).map(<[String]>::concat);
+    runs.any(|run| CODE_WORDS.contains(&&*run)) || CHINESE_CODE_WORDS.iter().any(|word| label.contains(word))
 }

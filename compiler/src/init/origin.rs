@@ -1,7 +1,7 @@
 //! The source and the target: how to reach them, and how the job names them without their credentials.
 
-use jobc_runtime::http::{Endpoint, Retry};
-use jobc_runtime::params::{Params, SECRET_PREFIX};
+use jobc_runtime::http::{Endpoint, Retry, is_whole_url};
+use jobc_runtime::params::Params;
 use jobc_runtime::source::download::HttpFile;
 use jobc_runtime::source::files::LocalFiles;
 use jobc_runtime::source::pages::{Paging, RestApi};
@@ -22,7 +22,7 @@ pub enum Origin {
 
 impl Origin {
     pub fn new(source: &str) -> Result<Self> {
-        if is_http(source) {
+        if is_whole_url(source) {
             Ok(Self::Url(source.trim().to_owned().leak()))
         } else if source.contains("://") || source.is_empty() {
             Err(Error::usage("give a file's path, or a URL that starts with http:// or https://"))
@@ -79,16 +79,11 @@ impl Origin {
 
 /// The restapi writer's `url`.
 pub fn target(url: &str) -> Result<Keys> {
-    if is_http(url) || url.starts_with("${") {
+    if is_whole_url(url) || url.starts_with("${") {
         Ok(address("url", url.trim(), "TARGET"))
     } else {
         Err(Error::usage("--to takes the URL of a REST endpoint, starting with http:// or https://"))
     }
-}
-
-fn is_http(text: &str) -> bool {
-    let scheme = text.trim_start().split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
-    matches!(scheme.as_deref(), Some("http" | "https"))
 }
 
 /// Someone is waiting, so it gives up sooner than a job does.
@@ -109,8 +104,7 @@ fn prepare(reader: &impl Reader) -> Result<Box<dyn Source>> {
 fn address(key: &str, url: &str, role: &str) -> Keys {
     let (mut keys, mut parameters) = (Keys::default(), Vec::new());
     let template = secrets::replace(url, |field, _| {
-        let words = field.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        let mut parameter = format!("{SECRET_PREFIX}{role}_{words}");
+        let mut parameter = secrets::parameter_name(role, field);
         if parameters.contains(&parameter) {
             parameter += &format!("_{}", parameters.len() + 1);
         }

@@ -2,7 +2,7 @@
 //!
 //! It goes by punctuation and not by any grammar, because a file that does not parse is masked too.
 
-use jobc_runtime::params::{Piece, pieces, suggests_secret};
+use jobc_runtime::params::{Piece, SECRET_PREFIX, pieces, suggests_secret, words};
 
 use super::node::Span;
 
@@ -23,6 +23,12 @@ pub(super) struct Found<'a> {
 /// Whether a key of this name holds a credential.
 pub(crate) fn is_secret(name: &str) -> bool {
     name == "clientId" || suggests_secret(name)
+}
+
+/// The parameter for the credential that the step `role` has at `place`. Any shell can set it.
+pub(crate) fn parameter_name(role: &str, place: &str) -> String {
+    let place: String = place.chars().take(100).map(|c| if c.is_ascii() { c } else { ' ' }).collect();
+    format!("{SECRET_PREFIX}{role}_{}", words(&place).join("_").to_ascii_uppercase())
 }
 
 /// Whether a key of this name holds HTTP headers, as against a file's header row.

@@ -65,7 +65,7 @@ pub struct Request {
     pub method: Method,
     /// Names and values, each name once. Defaults such as `User-Agent` and `Content-Type` are the runtime's.
     pub headers: Vec<(String, Template)>,
-    /// Text to add to the URL's query, with no leading `?`.
+    /// Text to add to the URL's query, with no leading `?`. The runtime reads its `&amp;` as `&`.
     pub query: Template,
     /// A reader's body, for a POST or PUT.
     pub body: Template,

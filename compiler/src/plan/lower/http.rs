@@ -1,6 +1,7 @@
 //! URLs, headers and credentials.
 
 use indexmap::IndexMap;
+use jobc_runtime::http::is_whole_url;
 use jobc_schema as keys;
 
 use super::Lowering;
@@ -72,10 +73,9 @@ impl Lowering<'_> {
     /// No message quotes a URL, since it may hold a secret.
     pub(super) fn url(&mut self, text: &str, at: At, has_datasource: bool) -> Template {
         let text = text.trim();
-        let scheme = text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
-        let is_whole =
-            scheme.as_deref().is_some_and(|scheme| matches!(scheme, "http" | "https") || self.is_open(scheme));
-        if !is_whole && !has_datasource && !text.is_empty() && !text.starts_with('$') {
+        let is_whole = is_whole_url(text);
+        let opens_with_parameter = text.starts_with('$') || text.split_once("://").is_some_and(|it| self.is_open(it.0));
+        if !is_whole && !opens_with_parameter && !has_datasource && !text.is_empty() {
             let help = "begin it with `https://` or `http://`, or name a `datasource` that has the rest";
             self.faults.error(at, format!("`{}` is not a whole HTTP URL", at.name), help);
         } else if let (true, false, Err(why)) = (is_whole, self.is_open(text), url::Url::parse(text)) {
@@ -87,13 +87,13 @@ impl Lowering<'_> {
     }
 
     pub(super) fn query(&mut self, text: &str, at: At) -> Template {
-        let text = text.trim().trim_start_matches('?').replace("&amp;", "&");
+        let text = text.trim().trim_start_matches('?');
         if text == "{}" {
             return String::new();
         } else if text.starts_with(['{', '[']) {
             self.faults.error(at, format!("`{}` is query text here, not JSON", at.name), "write it as `a=1&b=2`");
         }
-        self.lift_within(&text, at)
+        self.lift_within(text, at)
     }
 
     fn refuse_control(&mut self, text: &str, at: At, help: &str) {

@@ -1,6 +1,6 @@
 //! Takes credentials out of the job's text, and leaves parameters in their place.
 
-use jobc_runtime::params::{Piece, SECRET_PREFIX, pieces};
+use jobc_runtime::params::{Piece, pieces};
 
 use super::{Lowering, has_bare_name};
 use crate::job::{At, secrets};
@@ -53,7 +53,7 @@ impl Lowering<'_> {
         if literal.is_empty() || (beside_placeholder && is_punctuation) {
             return literal;
         }
-        let mut name = format!("{SECRET_PREFIX}{}_{}", self.role, upper_snake(place));
+        let mut name = secrets::parameter_name(self.role, place);
         let count = self.secret_counts.entry(name.clone()).or_default();
         *count += 1;
         if *count > 1 {
@@ -70,17 +70,4 @@ fn scheme_length(text: &str) -> usize {
     let is_scheme = |word: &str| secrets::SCHEMES.iter().any(|scheme| scheme.eq_ignore_ascii_case(word));
     let split = text.split_once(' ').filter(|(word, rest)| is_scheme(word) && rest.starts_with('$'));
     split.map_or(0, |(word, _)| word.len() + 1)
-}
-
-fn upper_snake(place: &str) -> String {
-    let mut spaced = String::new();
-    let mut after_lower = false;
-    for c in place.chars().take(100) {
-        if after_lower && c.is_ascii_uppercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_ascii_alphanumeric() { c.to_ascii_uppercase() } else { ' ' });
-        after_lower = c.is_ascii_lowercase();
-    }
-    spaced.split_whitespace().collect::<Vec<_>>().join("_")
 }
