@@ -7,9 +7,9 @@ mod dates;
 mod draft;
 mod json;
 mod layout;
+mod location;
 mod names;
 mod numbers;
-mod origin;
 mod partial;
 mod sample;
 mod table;
@@ -18,24 +18,24 @@ mod types;
 use std::collections::BTreeMap;
 
 use self::draft::{Column, Keys};
-use self::origin::Origin;
+use self::location::Location;
 use self::sample::Sample;
 use crate::{Error, Result};
 
 /// The text of a job that reads the URL or file `source`, and posts its records `to` a URL or else prints them.
 pub fn job(source: &str, to: Option<&str>, encoding: Option<&str>) -> Result<String> {
-    let origin = Origin::new(source)?;
-    let target = to.map(origin::target).transpose()?;
-    let sample = Sample::take(&origin, encoding)?;
+    let location = Location::new(source)?;
+    let target = to.map(location::target).transpose()?;
+    let sample = Sample::take(&location, encoding)?;
     let reading = if json::is_json(&sample) { json::read(&sample) } else { table::read(&sample) };
     let reading = reading.map_err(|error| error.within(&sample.name))?;
 
     let (step_type, mut reader) = match &reading.document {
-        Some(document) if origin.is_api() && sample.keys.is_empty() => {
-            ("restapi", origin.api_keys(document, sample.is_whole))
+        Some(document) if location.is_api() && sample.keys.is_empty() => {
+            ("restapi", location.api_keys(document, sample.is_whole))
         }
         _ => {
-            let (step_type, mut keys) = origin.file_keys();
+            let (step_type, mut keys) = location.file_keys();
             keys.extend(sample.keys);
             if reading.document.is_some() {
                 keys.set("fileFormat", "json");

@@ -10,8 +10,8 @@ use jobc_runtime::source::unpack::{Compression, peek, unpack};
 use jobc_runtime::source::{Layout, Part};
 
 use super::draft::{Keys, shown};
+use super::location::Location;
 use super::names::literal;
-use super::origin::Origin;
 use crate::plan::encoding_named;
 use crate::{Error, Result};
 
@@ -36,9 +36,9 @@ struct Head {
 }
 
 impl Sample {
-    pub fn take(origin: &Origin, label: Option<&str>) -> Result<Self> {
+    pub fn take(location: &Location, label: Option<&str>) -> Result<Self> {
         let encoding = label.map(named).transpose()?;
-        let (mut source, mut keys) = (origin.open()?, Keys::default());
+        let (mut source, mut keys) = (location.open()?, Keys::default());
         let part = source.open(0, None)?.ok_or_else(Error::internal)?;
         if let Layout::Files(count @ 2..) = source.layout() {
             keys.note(format!("The job reads {count} files, of which only {} was sampled.", shown(&part.name)));

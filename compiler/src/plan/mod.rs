@@ -69,7 +69,8 @@ pub struct Request {
     pub query: Template,
     /// A reader's body, for a POST or PUT.
     pub body: Template,
-    /// The data source's name (not a template), credentials, certificates and retries.
+    /// The data source's name, whose parameters were filled at compile time, and templates for the credentials,
+    /// certificates and retries.
     pub connection: Connection,
 }
 

@@ -10,7 +10,8 @@ use crate::Result;
 /// Starts the line that lists the names which jobc set. Every other line is the user's.
 const OURS: &str = "# jobc rewrites these, and keeps any lines that you add:";
 
-/// Sets `values` in the env file, in place of those that jobc set before. With none to set or clear, does nothing.
+/// Sets `values` in the env file, in place of those that jobc set before. With none to set or clear, it leaves an
+/// existing file alone, and still creates a missing one: a deployment always ships it.
 pub fn update(path: &Path, values: &[(String, String)]) -> Result<()> {
     let old = files::read_or_empty(path)?;
     let earlier = old.lines().find_map(|line| line.strip_prefix(OURS));

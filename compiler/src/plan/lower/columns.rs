@@ -5,7 +5,7 @@ use jobc_runtime::value::{self, Pattern, check_constant};
 use jobc_schema::{Entry, WriterColumn};
 
 use super::Lowering;
-use super::sources::{Columns, Source, Sources, kind};
+use super::inputs::{Columns, Input, Inputs, kind};
 use crate::job::{At, secrets};
 use crate::plan::{Column, Conversion, Origin, Template, Type, Typed};
 
@@ -36,8 +36,8 @@ impl<'a> Targets<'a> {
 pub(super) struct BadPattern;
 
 impl Lowering<'_> {
-    pub(super) fn columns(&mut self, sources: &Sources, targets: &Targets) -> Vec<Column> {
-        let cell = |index| Source {
+    pub(super) fn columns(&mut self, inputs: &Inputs, targets: &Targets) -> Vec<Column> {
+        let cell = |index| Input {
             origin: Origin::Index(index),
             kind: Type::String,
             format: ("", String::new()),
@@ -45,7 +45,7 @@ impl Lowering<'_> {
             at: targets.at.item(index),
         };
         let cells: Vec<_> = (0..targets.columns.len()).map(|index| Some(cell(index))).collect();
-        let listed = match &sources.columns {
+        let listed = match &inputs.columns {
             Columns::Unknown => return Vec::new(),
             Columns::All => &cells,
             Columns::Listed(listed) => listed,
@@ -56,18 +56,18 @@ impl Lowering<'_> {
             self.faults.error(targets.at, message, "columns pair up by position, so give both the same number");
         }
         let unnamed = WriterColumn::default();
-        let pair = |(index, source): (usize, &Option<Source>)| {
-            let (source, at) = (source.as_ref()?, targets.at.item(index));
+        let pair = |(index, input): (usize, &Option<Input>)| {
+            let (input, at) = (input.as_ref()?, targets.at.item(index));
             let target = targets.columns.get(index);
             let is_secret = targets.sent && target.is_some_and(|target| target.name.split('.').any(secrets::is_secret));
-            if is_secret && matches!(source.origin, Origin::Constant(_)) {
-                self.faults.hide(source.at.key("value").span());
+            if is_secret && matches!(input.origin, Origin::Constant(_)) {
+                self.faults.hide(input.at.key("value").span());
             }
             let target = target.filter(|_| paired && !at.key("type").is_refused()).unwrap_or(&unnamed);
-            let mut column = self.column(source, target, at, targets.date_format)?;
-            if let Origin::Constant(value) = &source.origin {
-                let value = value.as_deref().filter(|value| !sources.null_formats.iter().any(|null| null == value));
-                let value = value.map(|value| self.constant(value, &column, source.at.key("value"), is_secret));
+            let mut column = self.column(input, target, at, targets.date_format)?;
+            if let Origin::Constant(value) = &input.origin {
+                let value = value.as_deref().filter(|value| !inputs.null_formats.iter().any(|null| null == value));
+                let value = value.map(|value| self.constant(value, &column, input.at.key("value"), is_secret));
                 column.origin = Origin::Constant(value);
             }
             Some(column)
@@ -75,8 +75,8 @@ impl Lowering<'_> {
         listed.iter().enumerate().filter_map(pair).collect()
     }
 
-    fn column(&mut self, source: &Source, target: &WriterColumn, at: At, date_format: &str) -> Option<Column> {
-        let (read, write) = (source.kind, target.kind.map_or(source.kind, kind));
+    fn column(&mut self, input: &Input, target: &WriterColumn, at: At, date_format: &str) -> Option<Column> {
+        let (read, write) = (input.kind, target.kind.map_or(input.kind, kind));
         let Some(conversion) = Conversion::between(read, write) else {
             let message = format!("a {read:?} cannot be cast to a {write:?}").to_lowercase();
             self.faults.error(at.key("type"), message, "give both columns one type, or read this one as a string");
@@ -88,8 +88,8 @@ impl Lowering<'_> {
             Conversion::EpochAsDate => (false, true),
             _ => (false, false),
         };
-        let read_at = source.at.key(source.format.0);
-        let read_format = self.format_if(reads_date, &source.format.1, read_at);
+        let read_at = input.at.key(input.format.0);
+        let read_format = self.format_if(reads_date, &input.format.1, read_at);
         let own_format = self.format_if(writes_date, &target.format, at.key("format"));
         let write_format = if own_format.is_empty() && write == Type::Date { date_format } else { own_format };
         let patterns = (self.pattern(read_format, read_at, true), self.pattern(write_format, at.key("format"), false));
@@ -103,11 +103,11 @@ impl Lowering<'_> {
         }
         let typed = |kind, format: &str| Typed { kind, pattern: (!format.is_empty()).then(|| format.to_owned()) };
         Some(Column {
-            origin: source.origin.clone(),
+            origin: input.origin.clone(),
             read: typed(read, read_format),
             write: typed(write, write_format),
             conversion,
-            name: if target.name.is_empty() { &source.name } else { &target.name }.clone(),
+            name: if target.name.is_empty() { &input.name } else { &target.name }.clone(),
         })
     }
 

@@ -8,13 +8,13 @@ mod delimiters;
 mod dialect;
 mod encoding;
 mod http;
+mod inputs;
 mod lift;
 mod numbers;
 mod paths;
 mod random;
 mod reader;
 mod settings;
-mod sources;
 mod text_writer;
 mod writer;
 
@@ -43,15 +43,15 @@ pub(crate) fn lower(job: &Outline, given: &BTreeMap<String, String>, faults: &mu
         secret_counts: HashMap::new(),
     };
     let settings = job.setting.as_ref().map(|setting| lowering.settings(&setting.keys, At::new(&setting.node)));
-    let (reader, sources) = job.reader.as_ref().map(|reader| lowering.reader(reader)).unzip();
+    let (reader, inputs) = job.reader.as_ref().map(|reader| lowering.reader(reader)).unzip();
     lowering.role = "WRITER";
-    let sources = sources.unwrap_or_default();
-    let (writer, columns) = lowering.writer(job.writer.as_ref()?, &sources);
+    let inputs = inputs.unwrap_or_default();
+    let (writer, columns) = lowering.writer(job.writer.as_ref()?, &inputs);
 
     let mut reader = reader?;
     if let Reader::Files(files) = &mut reader
         && let Format::Delimited(dialect) = &mut files.format
-        && sources.is_all()
+        && inputs.is_all()
     {
         dialect.cells = if columns.is_empty() { Cells::All } else { Cells::Exactly };
     }

@@ -4,8 +4,8 @@ use jobc_schema::{FileFormat, FileKeys, HttpFileReader, RequestTimes, RestApiRea
 
 use super::Lowering;
 use super::http::Reserved;
+use super::inputs::{Inputs, Records};
 use super::numbers::{ABOVE_ZERO, COUNT, WHOLE};
-use super::sources::{Records, Sources};
 use crate::job::{At, Part, ReaderKeys};
 use crate::plan::{
     ApiReader, Compression, DataMode, DirtyData, Download, FileReader, Format, Method, Paging, Reader, Source,
@@ -17,7 +17,7 @@ const RESUMING: &Reserved = &[
 ];
 
 impl Lowering<'_> {
-    pub(super) fn reader<'a>(&mut self, reader: &'a Part<ReaderKeys>) -> (Reader, Sources<'a>) {
+    pub(super) fn reader<'a>(&mut self, reader: &'a Part<ReaderKeys>) -> (Reader, Inputs<'a>) {
         let at = At::new(&reader.node);
         match &reader.keys {
             ReaderKeys::HttpFile(keys) => {
@@ -31,8 +31,8 @@ impl Lowering<'_> {
             }
             ReaderKeys::Stream(keys) => self.stream(keys, at),
             ReaderKeys::RestApi(keys) => {
-                let sources = self.sources(&keys.column, at.key("column"), Records::Json);
-                (Reader::Api(Box::new(self.api_reader(keys, at))), sources)
+                let inputs = self.inputs(&keys.column, at.key("column"), Records::Json);
+                (Reader::Api(Box::new(self.api_reader(keys, at))), inputs)
             }
         }
     }
@@ -73,36 +73,36 @@ impl Lowering<'_> {
         }
     }
 
-    fn files<'a>(&mut self, source: Source, keys: &FileKeys, at: At<'a>) -> (Reader, Sources<'a>) {
+    fn files<'a>(&mut self, source: Source, keys: &FileKeys, at: At<'a>) -> (Reader, Inputs<'a>) {
         let is_json = matches!(keys.file_format, Some(FileFormat::Json | FileFormat::JsonLines));
         let records = if is_json { Records::Json } else { Records::Delimited };
-        let mut sources = self.sources_unless_refused(keys, at, records);
-        sources.null_formats = keys.null_format.iter().flatten().flatten().cloned().collect();
+        let mut inputs = self.inputs_unless_refused(keys, at, records);
+        inputs.null_formats = keys.null_format.iter().flatten().flatten().cloned().collect();
         let format = if is_json {
             self.json_format(keys, at)
         } else {
             if !at.key("fileFormat").is_refused() {
                 self.no_effect(at, &["dataPath", "dirtyData"], "on a csv or text file");
             }
-            Format::Delimited(self.dialect(keys, at, sources.use_headers()))
+            Format::Delimited(self.dialect(keys, at, inputs.use_headers()))
         };
         let reader = FileReader {
             source,
             compress: keys.compress,
             entries: self.entries(keys, at),
             encoding: self.encoding(&keys.encoding, at.key("encoding")),
-            null_formats: sources.null_formats.clone(),
+            null_formats: inputs.null_formats.clone(),
             format,
         };
-        (Reader::Files(Box::new(reader)), sources)
+        (Reader::Files(Box::new(reader)), inputs)
     }
 
     /// Which keys a column needs depends on the format.
-    fn sources_unless_refused<'a>(&mut self, keys: &FileKeys, at: At<'a>, records: Records) -> Sources<'a> {
+    fn inputs_unless_refused<'a>(&mut self, keys: &FileKeys, at: At<'a>, records: Records) -> Inputs<'a> {
         if at.key("fileFormat").is_refused() {
-            return Sources::default();
+            return Inputs::default();
         }
-        self.sources(&keys.column, at.key("column"), records)
+        self.inputs(&keys.column, at.key("column"), records)
     }
 
     fn json_format(&mut self, keys: &FileKeys, at: At) -> Format {
@@ -132,18 +132,18 @@ impl Lowering<'_> {
         Some(keys.entries.clone())
     }
 
-    fn stream<'a>(&mut self, keys: &StreamReader, at: At<'a>) -> (Reader, Sources<'a>) {
-        let sources = self.sources(&keys.column, at.key("column"), Records::Generated);
-        if sources.is_all() {
+    fn stream<'a>(&mut self, keys: &StreamReader, at: At<'a>) -> (Reader, Inputs<'a>) {
+        let inputs = self.inputs(&keys.column, at.key("column"), Records::Generated);
+        if inputs.is_all() {
             if at.key("sliceRecordCount").is_given() {
                 let help = "add `column` to generate records, or remove this to read standard input";
                 self.faults.error(at.key("sliceRecordCount"), "there are no columns to generate", help);
             }
-            return (self.files(Source::Stdin, &FileKeys::default(), at).0, sources);
+            return (self.files(Source::Stdin, &FileKeys::default(), at).0, inputs);
         }
         self.require(at, "sliceRecordCount", "a stream reader with columns");
         let count = self.late_number(&keys.slice_record_count, at.key("sliceRecordCount"), WHOLE);
-        (Reader::Generated { count }, sources)
+        (Reader::Generated { count }, inputs)
     }
 
     fn api_reader(&mut self, keys: &RestApiReader, at: At) -> ApiReader {

@@ -6,17 +6,17 @@ use jobc_schema::{OutputFormat, StreamWriter, TxtFileWriter, WriterColumn};
 use super::Lowering;
 use super::columns::{Targets, count};
 use super::delimiters::{is_line_end, or_default};
-use super::sources::{Columns, Sources};
+use super::inputs::{Columns, Inputs};
 use super::writer::Field;
 use crate::job::At;
 use crate::plan::{Column, FileWriter, Layout, Origin, Rows, Segment, Template, Tree, WriteMode, Writer};
 
 impl Lowering<'_> {
-    pub(super) fn stream_writer(&mut self, keys: &StreamWriter, at: At, sources: &Sources) -> (Writer, Vec<Column>) {
+    pub(super) fn stream_writer(&mut self, keys: &StreamWriter, at: At, inputs: &Inputs) -> (Writer, Vec<Column>) {
         if self.output_encoding(&keys.encoding, at.key("encoding")) != UTF_8 {
             self.faults.error(at.key("encoding"), "the stream writer writes UTF-8", "use the txtfile writer");
         }
-        let columns = self.columns(sources, &Targets::new(&keys.column, at.key("column")));
+        let columns = self.columns(inputs, &Targets::new(&keys.column, at.key("column")));
         let delimiter = or_default(&keys.field_delimiter, "\t");
         if keys.path.is_empty() || keys.file_name.is_empty() {
             self.no_effect(at, &["path", "fileName"], "alone: a file needs both `path` and `fileName`");
@@ -35,16 +35,16 @@ impl Lowering<'_> {
         (Writer::File(Box::new(writer)), columns)
     }
 
-    pub(super) fn file_writer(&mut self, keys: &TxtFileWriter, at: At, sources: &Sources) -> (Writer, Vec<Column>) {
+    pub(super) fn file_writer(&mut self, keys: &TxtFileWriter, at: At, inputs: &Inputs) -> (Writer, Vec<Column>) {
         let header: Vec<_> = keys.header.iter().map(|cell| cell.clone().unwrap_or_default()).collect();
         let is_json = keys.file_format == Some(OutputFormat::JsonLines);
         let mut targets = Targets::new(&keys.column, at.key("column"));
         targets.date_format = self.date_format(keys, at);
-        if is_json && sources.is_all() && targets.columns.is_empty() {
+        if is_json && inputs.is_all() && targets.columns.is_empty() {
             targets.columns = vec![WriterColumn::default(); header.len()];
         }
-        let columns = self.columns(sources, &targets);
-        let width = if let Columns::Listed(listed) = &sources.columns { listed.len() } else { targets.columns.len() };
+        let columns = self.columns(inputs, &targets);
+        let width = if let Columns::Listed(listed) = &inputs.columns { listed.len() } else { targets.columns.len() };
         if !header.is_empty() && width > 0 && header.len() != width {
             let message = format!("`header` names {}, and the job has {width}", count(header.len()));
             self.faults.error(at.key("header"), message, r#"list one name for each, as in ["id", "name"]"#);
@@ -54,7 +54,7 @@ impl Lowering<'_> {
             if encoding != UTF_8 {
                 self.faults.error(at.key("encoding"), "a jsonl file is always UTF-8", "remove `encoding`");
             }
-            Layout::JsonLines(self.line_record(&columns, sources, &targets, &header, at))
+            Layout::JsonLines(self.line_record(&columns, inputs, &targets, &header, at))
         } else {
             self.rows(keys, header, encoding, at)
         };
@@ -123,7 +123,7 @@ impl Lowering<'_> {
     fn line_record(
         &mut self,
         columns: &[Column],
-        sources: &Sources,
+        inputs: &Inputs,
         targets: &Targets,
         header: &[String],
         at: At,
@@ -140,10 +140,10 @@ impl Lowering<'_> {
                 (Some(field), _) => field,
                 (None, Some(name)) => Field { name, path: key(name), at: at.key("header").item(index) },
                 (None, None) => {
-                    let (name, at) = (&column.name, sources.name_at(index).unwrap_or(at));
+                    let (name, at) = (&column.name, inputs.name_at(index).unwrap_or(at));
                     let path = match &column.origin {
                         Origin::Path(path) => Some(path.clone()),
-                        _ if sources.are_json => self.inner_path(name, at),
+                        _ if inputs.are_json => self.inner_path(name, at),
                         _ => key(name),
                     };
                     Field { name, path, at }

@@ -5,9 +5,9 @@ use jobc_schema::{RestApiWriter, WriteMethod};
 use super::Lowering;
 use super::columns::Targets;
 use super::http::Reserved;
+use super::inputs::Inputs;
 use super::numbers::COUNT;
 use super::paths::{Clash, Sapling};
-use super::sources::Sources;
 use crate::job::{At, Kind, Node, Part, WriterKeys, secrets};
 use crate::plan::{ApiWriter, BodyFormat, BodyPart, Column, DataMode, JsonPath, Method, SuccessWhen, Tree, Writer};
 
@@ -25,16 +25,16 @@ pub(super) struct Field<'a> {
 }
 
 impl Lowering<'_> {
-    pub(super) fn writer(&mut self, part: &Part<WriterKeys>, sources: &Sources) -> (Writer, Vec<Column>) {
+    pub(super) fn writer(&mut self, part: &Part<WriterKeys>, inputs: &Inputs) -> (Writer, Vec<Column>) {
         let at = At::new(&part.node);
         match &part.keys {
-            WriterKeys::RestApi(keys) => self.api_writer(keys, at, sources),
-            WriterKeys::TxtFile(keys) => self.file_writer(keys, at, sources),
-            WriterKeys::Stream(keys) => self.stream_writer(keys, at, sources),
+            WriterKeys::RestApi(keys) => self.api_writer(keys, at, inputs),
+            WriterKeys::TxtFile(keys) => self.file_writer(keys, at, inputs),
+            WriterKeys::Stream(keys) => self.stream_writer(keys, at, inputs),
         }
     }
 
-    fn api_writer(&mut self, keys: &RestApiWriter, at: At, sources: &Sources) -> (Writer, Vec<Column>) {
+    fn api_writer(&mut self, keys: &RestApiWriter, at: At, inputs: &Inputs) -> (Writer, Vec<Column>) {
         let targets = Targets { sent: true, ..Targets::new(&keys.column, at.key("column")) };
         if targets.columns.is_empty() {
             let help = r#"list them, as in "column": [{"name": "id", "type": "long"}]"#;
@@ -59,7 +59,7 @@ impl Lowering<'_> {
                 equals: at.key("successWhen").key("equals").node().map(Node::to_json).unwrap_or_default(),
             }),
         };
-        (Writer::Api(Box::new(writer)), self.columns(sources, &targets))
+        (Writer::Api(Box::new(writer)), self.columns(inputs, &targets))
     }
 
     pub(super) fn fields<'a>(&mut self, targets: &'a Targets) -> Vec<Field<'a>> {

@@ -15,12 +15,12 @@ use crate::job::secrets;
 use crate::{Error, Result};
 
 /// Each holds a template, which the runtime wants for as long as the program runs.
-pub enum Origin {
+pub enum Location {
     Url(&'static str),
     Path(&'static str),
 }
 
-impl Origin {
+impl Location {
     pub fn new(source: &str) -> Result<Self> {
         if is_whole_url(source) {
             Ok(Self::Url(source.trim().to_owned().leak()))

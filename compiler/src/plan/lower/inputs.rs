@@ -15,7 +15,7 @@ pub(super) enum Records {
 }
 
 #[derive(Default)]
-pub(super) struct Sources<'a> {
+pub(super) struct Inputs<'a> {
     pub columns: Columns<'a>,
     pub null_formats: Vec<String>,
     /// Whether a column's `name` is a path.
@@ -29,11 +29,11 @@ pub(super) enum Columns<'a> {
     Unknown,
     All,
     /// A column is `None` after an error.
-    Listed(Vec<Option<Source<'a>>>),
+    Listed(Vec<Option<Input<'a>>>),
 }
 
 #[derive(Clone)]
-pub(super) struct Source<'a> {
+pub(super) struct Input<'a> {
     pub origin: Origin,
     pub kind: Type,
     /// The key of its date pattern, and the pattern.
@@ -42,7 +42,7 @@ pub(super) struct Source<'a> {
     pub at: At<'a>,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> Inputs<'a> {
     /// Where the reader names the column at `index`.
     pub fn name_at(&self, index: usize) -> Option<At<'a>> {
         let Columns::Listed(columns) = &self.columns else { return None };
@@ -71,7 +71,7 @@ pub(super) fn kind(kind: ColumnType) -> Type {
 }
 
 impl Lowering<'_> {
-    pub(super) fn sources<'a>(&mut self, entries: &[Entry<ReaderColumn>], at: At<'a>, records: Records) -> Sources<'a> {
+    pub(super) fn inputs<'a>(&mut self, entries: &[Entry<ReaderColumn>], at: At<'a>, records: Records) -> Inputs<'a> {
         let columns = match entries {
             _ if at.is_refused() => Columns::Unknown,
             [] | [Entry::Word(_)] if records == Records::Json => {
@@ -81,14 +81,14 @@ impl Lowering<'_> {
             }
             [] | [Entry::Word(_)] => Columns::All,
             _ => {
-                let source = |(index, entry)| self.source(entry, at.item(index), records);
-                Columns::Listed(entries.iter().enumerate().map(source).collect())
+                let input = |(index, entry)| self.input(entry, at.item(index), records);
+                Columns::Listed(entries.iter().enumerate().map(input).collect())
             }
         };
-        Sources { columns, null_formats: Vec::new(), are_json: records == Records::Json }
+        Inputs { columns, null_formats: Vec::new(), are_json: records == Records::Json }
     }
 
-    fn source<'a>(&mut self, entry: &Entry<ReaderColumn>, at: At<'a>, records: Records) -> Option<Source<'a>> {
+    fn input<'a>(&mut self, entry: &Entry<ReaderColumn>, at: At<'a>, records: Records) -> Option<Input<'a>> {
         let Entry::Column(keys) = entry else {
             self.faults.error(at, r#""*" stands for every column, so it must stand alone"#, "list each column");
             return None;
@@ -108,7 +108,7 @@ impl Lowering<'_> {
             _ => Origin::Random(self.random(&keys.random, kind, &std::mem::take(&mut format.1), format.0, at)?),
         };
         let name = if keys.name.is_empty() { keys.header.trim() } else { &keys.name }.to_owned();
-        (!at.key("type").is_refused()).then_some(Source { origin, kind, format, name, at })
+        (!at.key("type").is_refused()).then_some(Input { origin, kind, format, name, at })
     }
 
     /// The one key that says where the value comes from.
