@@ -179,6 +179,25 @@ fn a_deployment_keeps_every_value_in_its_env_file() {
 }
 
 #[test]
+fn what_cannot_be_sharded_is_refused_before_any_build() {
+    let folder = Folder::new();
+    let paged = |pages| json!({"url": "${api}", "column": [{"name": "a", "type": "long"}], "pagination": pages});
+    let cases = [
+        ("stream", json!({}), "standard input"),
+        ("restapi", paged(json!({"link": true})), "--shards 1"),
+        ("restapi", paged(json!({"cursorPath": "next", "cursorParam": "after"})), "--shards 1"),
+    ];
+    for (kind, keys, words) in cases {
+        let reader = json!({"category": "reader", "stepType": kind, "parameter": keys});
+        let job = json!({"steps": [reader, {"category": "writer", "stepType": "stream"}]});
+        fs::write(folder.at("one.json"), job.to_string()).unwrap();
+        // With no cargo to be found, a build would exit with 1.
+        let said = expect(2, folder.jobc("deploy spark one.json --shards 2").env("PATH", folder.at("bin")));
+        assert!(said.err.contains(words), "{}", said.err);
+    }
+}
+
+#[test]
 fn the_demo_shows_what_arrived() {
     let shown = expect(0, &mut Folder::new().jobc("demo")).out;
     assert_eq!(shown.matches("POST /api/orders").count(), 2, "{shown}");

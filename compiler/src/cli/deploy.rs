@@ -11,6 +11,7 @@ use super::args::{Deployment, Engine};
 use super::load::Loaded;
 use super::output::{quoted, say, status, warning};
 use crate::deploy::{kubernetes, spark};
+use crate::plan::{Paging, Reader, Source};
 use crate::project::{env_file, files};
 use crate::{Cache, Error, Program, Result};
 
@@ -51,6 +52,21 @@ fn kubernetes_steps(staged: &Staged, image: &str, datasources: &Path) -> [String
     ]
 }
 
+/// Said before the build, and not by each shard on the cluster.
+fn check_divisible(reader: &Reader, shards: u32) -> Result<()> {
+    match reader {
+        Reader::Files(files) if matches!(files.source, Source::Stdin) => {
+            Err(Error::usage("a deployed job has no standard input; read a file or a URL"))
+        }
+        Reader::Api(api) if shards > 1 && matches!(api.paging, Paging::Cursor { .. } | Paging::Link) => {
+            Err(Error::usage(
+                "paging by cursor or Link header cannot be divided among shards; page by number, or give --shards 1",
+            ))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// A folder that has the job's binary and env file.
 struct Staged {
     program: Program,
@@ -62,6 +78,7 @@ impl Staged {
     fn new(deployment: &Deployment) -> Result<Self> {
         let Loaded { plan, program, built_in, for_run_time } =
             Loaded::new(&deployment.job.path, &deployment.job.parameters)?;
+        check_divisible(&plan.reader, deployment.shards)?;
         if let Some(name) = plan.bare_parameters.first() {
             return Err(Error::usage(format!(
                 "${name} without braces is filled only from a command line, and a deployment keeps its parameters \
