@@ -138,16 +138,21 @@ def report_exit(pod: Json, code: int) -> None:
     kubectl("patch", "pod", pod["metadata"]["name"], "--subresource=status", "-p", json.dumps({"status": status}))
 
 
+def deploy(target: str) -> None:
+    """Takes the steps that jobc prints, but for the image's build."""
+    words = ["deploy", "kubernetes", "orders.json", f"--shards={SHARDS}", "--image=example.com/orders:1"]
+    advice = run(JOBC, *words, "-p", f"target={target}", stderr=subprocess.STDOUT)
+    for step in re.findall(r"^ +(kubectl .*)", advice, re.MULTILINE):
+        run("sh", "-c", step)
+
+
 def main() -> None:
     file, records = sample(20_000)
     server = Server(file + b"bad,row\n")
     reader = {"datasource": "feed", "fileName": "/file"}
     Path("orders.json").write_text(job(reader, setting={"errorLimit": {"record": 1}}))
     Path("datasources.json").write_text(json.dumps({"feed": {"urlPrefix": server.url}}))
-    deploy = ["deploy", "kubernetes", "orders.json", f"--shards={SHARDS}", "--image=example.com/orders:1"]
-    advice = run(JOBC, *deploy, "-p", f"target={server.url}/records", stderr=subprocess.STDOUT)
-    for step in re.findall(r"^ +(kubectl .*)", advice, re.MULTILINE):
-        run("sh", "-c", step)
+    deploy(f"{server.url}/records")
 
     first, *others = pending(SHARDS)
     assert TOKEN not in json.dumps(first)
@@ -165,11 +170,13 @@ def main() -> None:
     assert {json.loads(line)["raw"] for line in rejects} == {"bad,row"}
     print(f"ok: {SHARDS} pods delivered the whole file, and a retried one kept its idempotency keys")
 
-    kubectl("delete", "-f", "deploy/orders/job.yaml")
-    wait_for("the pods' removal", lambda: not get("pods")["items"])
-    kubectl("get", "persistentvolumeclaim", "orders")
-    kubectl("apply", "-f", "deploy/orders/job.yaml")
+    claim = get("persistentvolumeclaim", "orders")["metadata"]["uid"]
+    deploy(f"{server.url}/tomorrow")
     first, second, *_ = pending(SHARDS)
+    assert b"/tomorrow" in base64.b64decode(get("secret", "orders")["data"]["job.env"])
+    assert get("persistentvolumeclaim", "orders")["metadata"]["uid"] == claim
+    print("ok: a second deployment has new pods and a new Secret, and keeps the results")
+
     server.file = file
     assert run_pod(first) != 0 and not server.take()
     print("ok: a pod sends nothing of a file that has changed since the deployment")

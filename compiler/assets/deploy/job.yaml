@@ -35,6 +35,8 @@ spec:
       containers:
         - name: shard
           image: {image}
+          # A node may still have an earlier deployment's image under this tag.
+          imagePullPolicy: Always
           command: [{command}]
           args:
             - --shard=$(JOBC_SHARD)/{shards}

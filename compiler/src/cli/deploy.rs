@@ -39,15 +39,18 @@ pub fn deploy(engine: Engine) -> Result<()> {
     Ok(())
 }
 
-fn kubernetes_steps(staged: &Staged, image: &str, datasources: &Path) -> [String; 3] {
+/// They work for a second deployment too: a Job cannot be changed or run again, and `create` replaces no Secret.
+fn kubernetes_steps(staged: &Staged, image: &str, datasources: &Path) -> [String; 4] {
     let from_file = |key: &str, path: &Path| quoted(format_args!("--from-file={key}={}", path.display()));
-    let mut secret = vec![kubernetes::object_name(&staged.program), from_file("job.env", &staged.env_file)];
+    let name = kubernetes::object_name(&staged.program);
+    let mut secret = vec![name.clone(), from_file("job.env", &staged.env_file)];
     if !staged.program.datasources.is_empty() {
         secret.push(from_file("datasources.json", datasources));
     }
     [
         format!("docker build --push -t {} {}", quoted(image), quoted(staged.folder.display())),
-        format!("kubectl create secret generic {}", secret.join(" ")),
+        format!("kubectl delete job {name} --ignore-not-found"),
+        format!("kubectl create secret generic {} --dry-run=client -o yaml | kubectl apply -f -", secret.join(" ")),
         format!("kubectl apply -f {} -f {}", staged.word("claim.yaml"), staged.word("job.yaml")),
     ]
 }
