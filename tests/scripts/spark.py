@@ -79,7 +79,7 @@ def survives_a_lost_executor(folder: Path) -> None:
     (folder / "orders.json").write_text(job({"datasource": "feed", "fileName": "/file"}))
     (folder / "datasources.json").write_text(json.dumps({"feed": {"urlPrefix": server.url}}))
     run(JOBC, "deploy", "spark", "orders.json", f"--shards={SHARDS}", cwd=folder)
-    with submit(folder, "-p", f"target={server.url}/records") as spark:
+    with submit(folder, "-p", f"-Dtarget={server.url}/records") as spark:
         assert busy.wait(300), "no shard sent anything"
         processes = family(spark.pid)
         assert not any(TOKEN in command for command in processes.values())

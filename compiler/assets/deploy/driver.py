@@ -155,7 +155,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--report", type=Path, help="takes the sum of all shards' reports")
     parser.add_argument("--run-id", default=uuid.uuid4().hex, help="an earlier run's, to reuse its idempotency keys")
     parser.add_argument("--source-version", help="the ETag that every shard must see (default: ask the source)")
-    return parser.parse_args()
+    # argparse would take the value in DataX's -p "-Da=1" for a flag, unless the two are one word.
+    words = iter(sys.argv[1:])
+    return parser.parse_args([word + next(words, "") if word == "-p" else word for word in words])
 
 
 def launcher_for(options: argparse.Namespace) -> Launcher:
