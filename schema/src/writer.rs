@@ -112,7 +112,7 @@ pub struct StreamWriter {
     /// The text between cells.
     #[schemars(with = "Text", extend("default" = "\t"))]
     pub field_delimiter: String,
-    /// A type or date pattern for each of the reader's columns, paired by position.
+    /// A type or date pattern for each of the reader's columns, paired by position. A `name` has no effect.
     #[schemars(schema_with = "text_writer_columns", example = json!([{ "type": "date", "format": "yyyyMMdd" }]))]
     pub column: Vec<Entry<WriterColumn>>,
     /// With `fileName`, a folder to write to in place of standard output, as in DataX.
