@@ -1,12 +1,12 @@
 //! The top of a file: the lines to skip, the header, and the width that later rows are held to.
 
-use super::index::Window;
 use super::{Cells, Dialect, Found};
-use crate::format::{BAD_BYTES, Column};
-use crate::value::trim;
+use crate::format::{BAD_BYTES, LineEnd};
 use crate::{Error, Result};
 
 pub const UNCLOSED_QUOTE: &str = "a quote opens in this record and is never closed; close it, or if quotes mean nothing here, use \"fileFormat\": \"text\"";
+
+const WRONG_LINE_END: &str = "this line runs to the end of the file, past line breaks that are not the job's `lineDelimiter`; correct that key, or remove it to end records at LF, CRLF or CR";
 
 /// What the job needs of each row.
 #[derive(Clone, Copy, Debug)]
@@ -32,10 +32,10 @@ pub struct Layout {
     pub(super) headed: Vec<usize>,
     /// A row of this many cells needs no closer look.
     pub(super) usual_width: usize,
-    least: usize,
+    pub(super) least: usize,
     /// Cells beyond this must be empty.
-    most: usize,
-    exact: bool,
+    pub(super) most: usize,
+    pub(super) exact: bool,
 }
 
 impl Layout {
@@ -43,13 +43,24 @@ impl Layout {
     pub fn read(dialect: &Dialect, columns: &Columns, text: &[u8], last: bool) -> Result<Option<Self>> {
         let mut layout = Self::default();
         let mut cells = Cells::default();
-        let Some(mut at) = skip_lines(dialect, text).or(last.then_some(text.len())) else { return Ok(None) };
         let on_line =
             |at: usize, why: String| Error::failed(format!("line {}: {why}", dialect.line_end.count(&text[..at]) + 1));
+        let mut at = 0;
+        for _ in 0..dialect.skip_lines {
+            match dialect.line_end.after_first(&text[at..]) {
+                Some(len) => at += len,
+                None if !last => return Ok(None),
+                None if hides_lines(dialect, &text[at..]) => return Err(on_line(at, WRONG_LINE_END.into())),
+                None => return Ok(Some(Self { head_len: text.len(), ..layout })),
+            }
+        }
         while at < text.len() {
             let (row, next) = match cells.split(dialect, &text[at..], last) {
                 Found::Record { stop, next } => (&text[at..at + stop], at + next),
                 Found::Comment { next } => {
+                    if dialect.line_end.after_first(&text[at..]).is_none() && hides_lines(dialect, &text[at..]) {
+                        return Err(on_line(at, WRONG_LINE_END.into()));
+                    }
                     at += next;
                     continue;
                 }
@@ -59,6 +70,10 @@ impl Layout {
             if dialect.is_blank(row) {
                 layout.blank_rows += 1;
             } else if at > 0 || row.strip_prefix(b"sep=") != Some(dialect.delimiter) {
+                let is_ended = at + row.len() < next;
+                if next == text.len() && is_whole_file_misread(dialect, columns, row, &cells, is_ended) {
+                    return if last { Err(on_line(at, WRONG_LINE_END.into())) } else { Ok(None) };
+                }
                 layout.measure(dialect, columns, row, &cells).map_err(|why| on_line(at, why))?;
                 layout.head_len = if dialect.skip_header { next } else { at };
                 return Ok(Some(layout));
@@ -77,6 +92,13 @@ impl Layout {
         }
         if matches!(row, [b's', b'e', b'p', b'=', _]) {
             return Err(format!("the file opens with {shown:?}; set `fieldDelimiter` to that"));
+        }
+        // A stray quote in a header runs on to the next quote, and the records between would be skipped with it.
+        if let Some((cell, why)) = cells.flaw
+            && dialect.skip_header
+            && dialect.line_end.after_first(row).is_some()
+        {
+            return Err(format!("the header, {shown:?}, runs over several lines, and its column {cell} {why}"));
         }
         let advice = || advice(dialect, row);
         for header in columns.headers {
@@ -113,55 +135,27 @@ impl Layout {
         self.usual_width = width.min(self.most);
         Ok(())
     }
-
-    /// Why a record cannot be given to the job, if it cannot.
-    pub(super) fn misfit(
-        &self,
-        dialect: &Dialect,
-        window: Window,
-        start: u32,
-        ends: &[u32],
-    ) -> Option<(Option<Column>, String)> {
-        if simdutf8::basic::from_utf8(&window.text.bytes()[start as usize..*ends.last()? as usize]).is_err() {
-            return Some((None, format!("the record {BAD_BYTES}")));
-        }
-        if ends.len() < self.least {
-            let reason = format!(
-                "the row has {} of the {} cells that the job needs; look for a missing `fieldDelimiter`, or a line break that is not in quotes",
-                ends.len(),
-                self.least
-            );
-            return Some((Some(Column::Index(ends.len())), reason));
-        }
-        // The same whichever parser found the cell: its text within any quotes, and whether those in it are doubled.
-        let content = |index: usize| {
-            let from =
-                index.checked_sub(1).map_or(start as usize, |before| ends[before] as usize + dialect.delimiter.len());
-            match &window.text.bytes()[from..ends[index] as usize] {
-                [open, inner @ .., _] if window.verbatim && dialect.quote == Some(*open) => {
-                    (trim(inner), Some(char::from(*open)))
-                }
-                cell => (trim(cell), None),
-            }
-        };
-        let stray = (self.most..ends.len()).find(|&index| !content(index).0.is_empty())?;
-        let (value, quote) = content(stray);
-        let value = String::from_utf8_lossy(value);
-        let value =
-            quote.map_or(value.to_string(), |quote| value.replace(&format!("{quote}{quote}"), &quote.to_string()));
-        let value: String = value.chars().take(80).collect();
-        let why = match self.exact {
-            true => "columns that the writer has; give the writer more, or the reader its own list",
-            false => {
-                "cells of the file's first row, so a stray delimiter may have shifted the row; quote that cell, or allow this with `raggedRows`"
-            }
-        };
-        Some((Some(Column::Index(stray)), format!("column {stray}: {value:?} lies beyond the {} {why}", self.most)))
-    }
 }
 
-fn skip_lines(dialect: &Dialect, text: &[u8]) -> Option<usize> {
-    (0..dialect.skip_lines).try_fold(0, |at, _| Some(at + dialect.line_end.after_first(&text[at..])?))
+/// Whether a file's only row is more likely many, under another `lineDelimiter`. One record may hold line breaks.
+fn is_whole_file_misread(dialect: &Dialect, columns: &Columns, row: &[u8], cells: &Cells, is_ended: bool) -> bool {
+    let LineEnd::Exactly(line_end) = dialect.line_end else { return false };
+    let loses_cells = dialect.skip_header || (1..cells.iter().len()).contains(&columns.least);
+    (line_end.iter().all(is_break) || loses_cells && !is_ended) && hides_lines(dialect, row)
+}
+
+/// Whether text goes on after a CR or LF that is outside quotes, and means nothing in this dialect.
+fn hides_lines(dialect: &Dialect, line: &[u8]) -> bool {
+    let (line, usual) = (line.trim_ascii(), Dialect { line_end: LineEnd::Any, ..*dialect });
+    !dialect.delimiter.iter().any(is_break)
+        && match Cells::default().split(&usual, line, true) {
+            Found::Record { next, .. } | Found::Comment { next } => next < line.len(),
+            Found::Unfinished => false,
+        }
+}
+
+fn is_break(byte: &u8) -> bool {
+    matches!(byte, b'\r' | b'\n')
 }
 
 fn find_header(header: &str, cells: &Cells) -> Result<usize, String> {
