@@ -20,6 +20,7 @@ mod run;
 pub mod simd;
 pub mod sink;
 pub mod source;
+mod stdio;
 pub mod stop;
 pub mod tally;
 pub mod value;

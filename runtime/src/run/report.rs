@@ -1,6 +1,6 @@
 //! How a run ended: the summary for people, `--report` for programs, and the exit code.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{Write, stderr};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::ledger::{ErrorLimit, Ledger};
 use crate::params::{Masker, Params};
 use crate::source::Layout;
 use crate::tally::Tally;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, stdio};
 
 /// Filled in as the run gets under way.
 pub struct Report {
@@ -70,7 +70,7 @@ impl Report {
     /// Finds out now, not after the work. Emptying the file also keeps an earlier run's `ok` from outliving a crash.
     pub fn check_writable(&self, flags: &Flags) -> Result<()> {
         let Some(path) = &flags.report else { return Ok(()) };
-        let checked = if path.exists() && !path.is_file() {
+        let checked = if path.exists() && !path.is_file() || stdio::named_by(path).is_some() {
             Ok(())
         } else {
             fs::write(path, "").and_then(|()| if path.is_symlink() { Ok(()) } else { fs::remove_file(path) })
@@ -100,7 +100,8 @@ impl Report {
         }
         if let Some(path) = flags.report.as_ref().filter(|_| self.is_wanted) {
             let json = serde_json::to_string(&self.json(flags, status, error)).unwrap_or_default();
-            if let Err(error) = fs::write(path, json + "\n") {
+            let file = stdio::named_by(path).map_or_else(|| File::create(path), Ok);
+            if let Err(error) = file.and_then(|mut file| file.write_all((json + "\n").as_bytes())) {
                 say(&format!("error: cannot write the report {}: {error}", path.display()));
                 code = code.max(1);
             }
