@@ -42,6 +42,12 @@ struct Books {
     horizon: u64,
 }
 
+impl Books {
+    fn safe_point(&self) -> Point {
+        self.flying.values().next().copied().unwrap_or(self.frontier)
+    }
+}
+
 struct Saver {
     file: StateFile,
     state: State,
@@ -55,8 +61,17 @@ struct Saver {
 const FIRST_HORIZON: u64 = 1 << 20;
 
 impl Ledger {
-    pub fn new(tally: Arc<Tally>, limit: ErrorLimit, rejects: Rejects, state: State, file: Option<StateFile>) -> Self {
+    pub fn new(
+        tally: Arc<Tally>,
+        limit: ErrorLimit,
+        mut rejects: Rejects,
+        state: State,
+        file: Option<StateFile>,
+    ) -> Self {
         let (progress, point) = (state.progress.clone(), state.progress.point);
+        if file.is_some() {
+            rejects.unsaved.get_or_insert_default();
+        }
         Self {
             tally,
             limit,
@@ -79,11 +94,10 @@ impl Ledger {
 
     /// Every record before this one is delivered or rejected.
     pub fn safe_point(&self) -> Point {
-        let books = lock(&self.books);
-        books.flying.values().next().copied().unwrap_or(books.frontier)
+        lock(&self.books).safe_point()
     }
 
-    /// Ties the state to the source's version before anything has been sent.
+    /// Gives the run's first point its anchor, so that a state saved during the first batch names the source's version.
     pub fn begin_part(&self, point: Point) {
         let mut books = lock(&self.books);
         if books.frontier.anchor.is_none() {
@@ -197,13 +211,14 @@ impl Ledger {
         let Some(saver) = &self.saver else { return Ok(()) };
         let saver = &mut *lock(saver);
         let mut books = lock(&self.books);
-        let (point, frontier) = (books.flying.values().next().copied().unwrap_or(books.frontier), books.frontier);
+        let (point, frontier) = (books.safe_point(), books.frontier);
         let horizon =
             horizon(frontier.record, frontier.record - std::mem::replace(&mut saver.frontier, frontier.record));
         books.horizon = books.horizon.min(horizon);
         saver.state.progress = books.progress.snapshot(point, frontier, horizon);
         saver.state.completion = completion;
         drop(books);
+        saver.state.progress.rejected = Some(lock(&self.rejects).count_before(point.record));
 
         self.sync_rejects()?;
         saver.output.as_ref().map_or(Ok(()), File::sync_data)?;

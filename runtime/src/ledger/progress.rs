@@ -15,6 +15,8 @@ use super::Point;
 pub struct Progress {
     /// All before it are delivered or rejected.
     pub point: Point,
+    /// How many before it are rejected. The rejects file may have more: those that were mended after being logged.
+    pub(super) rejected: Option<u64>,
     /// No record from this one on has been sent. While a run goes on, its own copy speaks of the earlier runs.
     horizon: u64,
     /// Later spans that are delivered or rejected.
@@ -46,7 +48,7 @@ impl Progress {
     pub(super) fn course(&self, batch: u64, span: &Range<u64>, count: u64) -> Course {
         let is_new = span.start >= self.horizon;
         let exceeds = |size: Option<(&u64, &u64)>| size.is_some_and(|(_, &most)| count > most);
-        if self.settled.range(..=span.start).next_back().is_some_and(|(_, &end)| end >= span.end) {
+        if self.is_settled(span) {
             Course::Pass
         } else if count > 1 && self.splits.contains(&(span.start, span.end))
             || exceeds(self.sizes.range(..=batch).next_back())
@@ -59,6 +61,10 @@ impl Progress {
         } else {
             Course::SendAgain
         }
+    }
+
+    pub(super) fn is_settled(&self, span: &Range<u64>) -> bool {
+        self.settled.range(..=span.start).next_back().is_some_and(|(_, &end)| end >= span.end)
     }
 
     pub(super) fn settle(&mut self, span: Range<u64>) {

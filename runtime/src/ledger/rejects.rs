@@ -1,17 +1,18 @@
 //! The rejects file, and how many rejects a job bears.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::Progress;
 use crate::format::Column;
 use crate::params::Masker;
 use crate::pipeline::Place;
-use crate::{Error, Result};
+use crate::{Error, Result, stdio};
 
 /// How many reasons the closing summary shows.
 const SAMPLES: usize = 3;
@@ -95,6 +96,10 @@ pub struct Rejects {
     masker: Masker,
     /// This run's, with those before the point that it resumes from.
     pub(super) count: u64,
+    /// How many lay before the point that was last saved.
+    saved: u64,
+    /// The records rejected from that point on; `None` when no state is kept.
+    pub(super) unsaved: Option<BTreeSet<u64>>,
     /// The records that were logged before a crash and will come again, with a checksum of each.
     logged: BTreeMap<u64, u32>,
     pub samples: Vec<String>,
@@ -110,6 +115,8 @@ impl Rejects {
             run,
             masker,
             count: 0,
+            saved: 0,
+            unsaved: None,
             logged: BTreeMap::new(),
             samples: Vec::new(),
         }
@@ -123,28 +130,43 @@ impl Rejects {
         self.count
     }
 
-    /// Reads back what this run logged from byte `from` on, before it got to `record` and stopped.
-    pub fn recall(&mut self, from: u64, record: u64) -> Result<()> {
-        let Some(path) = self.path.clone().filter(|path| path.is_file()) else { return Ok(()) };
-        let mut read = || -> io::Result<()> {
-            let mut file = File::open(&path)?;
-            // A file shorter than it was has been moved away and begun again.
-            file.seek(SeekFrom::Start(if from <= file.metadata()?.len() { from } else { 0 }))?;
-            for line in BufReader::new(file).split(b'\n') {
-                if let Some(logged) =
-                    serde_json::from_slice::<Logged>(&line?).ok().filter(|logged| logged.run == self.run)
-                {
-                    // A later one counts when it comes again: it may have been mended since.
-                    if logged.record < record {
-                        self.count += 1;
-                    } else {
-                        self.logged.insert(logged.record, crc32fast::hash(logged.raw.as_bytes()));
+    /// Takes up what this run rejected before it stopped, which is in the file from byte `from` on.
+    pub fn recall(&mut self, from: u64, progress: &Progress) -> Result<()> {
+        let mut earlier_lines = 0;
+        if let Some(path) = self.path.as_ref().filter(|path| path.is_file()) {
+            let mut read = || -> io::Result<()> {
+                let mut file = File::open(path)?;
+                // A file shorter than it was has been moved away and begun again.
+                file.seek(SeekFrom::Start(if from <= file.metadata()?.len() { from } else { 0 }))?;
+                for line in BufReader::new(file).split(b'\n') {
+                    match serde_json::from_slice::<Logged>(&line?).ok().filter(|logged| logged.run == self.run) {
+                        Some(logged) if logged.record < progress.point.record => earlier_lines += 1,
+                        // A later one counts when it comes again: it may have been mended since.
+                        Some(logged) => _ = self.logged.insert(logged.record, crc32fast::hash(logged.raw.as_bytes())),
+                        None => {}
                     }
                 }
-            }
-            Ok(())
-        };
-        read().map_err(|error| Error::usage(format!("cannot read the rejects file {}: {error}", path.display())))
+                Ok(())
+            };
+            read()
+                .map_err(|error| Error::usage(format!("cannot read the rejects file {}: {error}", path.display())))?;
+        }
+        self.saved = progress.rejected.unwrap_or(earlier_lines);
+        self.count = self.saved;
+        // These will be passed over, and so not be rejected again.
+        let settled =
+            self.logged.keys().copied().filter(|&record| progress.is_settled(&(record..record.saturating_add(1))));
+        self.unsaved = Some(settled.collect());
+        Ok(())
+    }
+
+    /// How many records before this one are rejected, for a state to save. `record` only rises.
+    pub(super) fn count_before(&mut self, record: u64) -> u64 {
+        if let Some(unsaved) = &mut self.unsaved {
+            let later = unsaved.split_off(&record);
+            self.saved += std::mem::replace(unsaved, later).len() as u64;
+        }
+        self.saved
     }
 
     /// Whether an earlier attempt logged this very record.
@@ -157,6 +179,9 @@ impl Rejects {
             self.samples.push(reject.to_string());
         }
         self.count += 1;
+        if let Some(unsaved) = &mut self.unsaved {
+            unsaved.insert(reject.record);
+        }
         if self.has(reject.record, reject.raw) {
             return Ok(());
         }
@@ -185,7 +210,7 @@ impl Rejects {
     pub fn write(&mut self) -> Result<()> {
         let Some(path) = self.path.as_ref().filter(|_| !self.pending.is_empty()) else { return Ok(()) };
         let mut write = || {
-            let mut file = self.file.take().map_or_else(|| open(path), Ok)?;
+            let mut file = self.file.take().or_else(|| stdio::named_by(path)).map_or_else(|| open(path), Ok)?;
             let before = file.metadata()?.len();
             // All or nothing, so that trying again on a disk that was full logs no record twice.
             file.write_all(&self.pending).inspect_err(|_| _ = file.set_len(before))?;

@@ -45,7 +45,7 @@ pub fn ledger(
     }
     let mut rejects = Rejects::new(flags.rejects.clone(), state.run.clone(), context.params.masker());
     if resumed {
-        rejects.recall(state.rejects_from, state.progress.point.record)?;
+        rejects.recall(state.rejects_from, &state.progress)?;
     }
     Ok(Some(Arc::new(Ledger::new(context.tally.clone(), limit, rejects, state, file))))
 }

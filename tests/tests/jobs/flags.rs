@@ -125,3 +125,12 @@ fn a_parameter_stays_text_wherever_it_goes() {
     assert_eq!(rig.server.take_accepted()[0].records()[0]["text"], "1 2 3 ${a} $other");
     rig.start(rig.command(&job, "").env("note", "a\r\nX-Other: b")).wait().fails(2, "note");
 }
+
+#[test]
+fn a_report_or_rejects_on_standard_output_leave_the_rows_alone() {
+    let rig = Rig::serving(csv_with_dirty(0..3, &[1]));
+    let outcome = rig.run(&Job::main(), "--dry-run batch=1 --report /dev/stdout --rejects /dev/stdout").fails(0, "");
+    let lines: Vec<serde_json::Value> =
+        outcome.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((lines.len(), &lines[3]["status"]), (4, &"ok".into()), "{}", outcome.stdout);
+}

@@ -121,6 +121,7 @@ fn a_record_that_was_mended_no_longer_counts_as_dirty() {
     serve_untagged(&rig, csv_with_dirty(0..3000, &[1200]));
     resume(&rig, &Job::main(), "errors=0").fails(1, "line 1201");
     serve_untagged(&rig, csv(0..3000));
+    stop_after(&rig, &Job::main(), 2, "errors=0");
     resume(&rig, &Job::main(), "errors=0").ok();
     assert_eq!(rig.server.take_ids(), ids(0..3000));
 }
