@@ -43,6 +43,9 @@ impl Settings {
         if percentage.is_some_and(|share: f64| !(0.0..=1.0).contains(&share)) {
             return Err(Error::usage("errorLimit.percentage is a fraction from 0 to 1; write 2% as 0.02"));
         }
+        let record = params.number("errorLimit.record", self.error_records)?;
+        // A percentage alone lifts the limit on the count, so one that turns out empty must put it back.
+        let is_unstated = self.error_records.is_empty() && !self.error_percentage.is_empty() && percentage.is_none();
         let concurrent = params.number("speed.concurrent", self.concurrent)?.map_or(1, NonZeroU64::get);
         if concurrent > MOST_CONCURRENT {
             return Err(Error::usage(format!("speed.concurrent must be at most {MOST_CONCURRENT}, not {concurrent}")));
@@ -53,10 +56,27 @@ impl Settings {
         };
         let throttled = params.flag("speed.throttle", self.throttle)? == Some(true);
         Ok(Limits {
-            errors: ErrorLimit { record: params.number("errorLimit.record", self.error_records)?, percentage },
+            errors: ErrorLimit { record: record.or(is_unstated.then_some(0)), percentage },
             concurrent: concurrent.saturating_sub(shard.index).div_ceil(shard.count).max(1) as usize,
             bytes: if throttled { throttle("speed.mbps", self.mbps, f64::from(1 << 20))? } else { None },
             records: throttle("speed.record", self.records_per_second, 1.0)?,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn an_empty_percentage_lifts_no_limit() {
+        let params = Params::from(BTreeMap::from([("empty".into(), String::new())]));
+        let cases = [("", "${empty}", Some(0)), ("", "0.5", None), ("", "", None), ("3", "${empty}", Some(3))];
+        for (error_records, error_percentage, expected) in cases {
+            let settings = Settings { error_records, error_percentage, ..Settings::DEFAULT };
+            assert_eq!(settings.resolve(&params, Shard::WHOLE).unwrap().errors.record, expected);
+        }
     }
 }
