@@ -160,3 +160,10 @@ fn a_secret_is_masked_in_every_spelling() {
     ["abcdefg", "efghijk", "pin"].into_iter().for_each(|secret| masker.hide(secret));
     assert_eq!(masker.mask("abcdefghijk, spinning pin"), "***, spinning ***");
 }
+
+#[test]
+fn a_query_key_is_no_bare_parameter() {
+    let params = params(&[("top", "100"), ("day", "7")]);
+    assert_eq!(params.url("http://h/dt=$day?$top=${top}&$day=$day").unwrap(), "http://h/dt=7?$top=100&$day=7");
+    assert_eq!(params.query("$top=$top&amp;$day=1&$day").unwrap(), "$top=100&amp;$day=1&7");
+}

@@ -55,11 +55,15 @@ fn is_name_char(c: char) -> bool {
 }
 
 /// Splits text around its first `$name` whose name is `given`: what is before, the name, what is after.
+///
+/// The key of a query field, as in OData's `?$top=5`, is not one.
 pub fn split_bare(text: &str, given: impl Fn(&str) -> bool) -> Option<(&str, &str, &str)> {
     text.match_indices('$').find_map(|(at, _)| {
         let rest = &text[at + 1..];
         let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len());
         let (name, after) = rest.split_at(end);
-        given(name).then_some((&text[..at], name, after))
+        let before = &text[..at];
+        let opens_field = before.is_empty() || before.ends_with(['?', '&']) || before.ends_with("&amp;");
+        (given(name) && !(opens_field && after.starts_with('='))).then_some((before, name, after))
     })
 }
