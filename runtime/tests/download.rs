@@ -284,3 +284,24 @@ fn identity_outlasts_a_new_signature_but_not_other_data() {
         assert_ne!(identity(&[]), identity(&[(name, "2")]), "{name}");
     }
 }
+
+#[test]
+fn a_field_that_only_ends_in_key_may_name_the_data() {
+    let identity = |endpoint, value| {
+        let values = [("base", "http://127.0.0.1"), ("v", value), ("token", value), ("JOBC_SECRET_1", value)];
+        HttpFile { endpoint, ..HttpFile::DEFAULT }.prepare(&context(params(&values))).unwrap().identity()
+    };
+    let cases = [
+        (Endpoint { url: "${base}/a?x=1&project_key=a,${v}", ..QUICK }, true),
+        (Endpoint { query: "key=${JOBC_SECRET_1}x&projectKey=${v}", ..QUICK }, true),
+        (Endpoint { headers: &[("X-Tenant-Key", "${v}")], ..QUICK }, true),
+        (Endpoint { body: r#"{"a": 1, "issue_key": "${v}"}"#, ..POST }, true),
+        (Endpoint { query: "project_key=${token}&key=${JOBC_SECRET_1}", ..QUICK }, false),
+        (Endpoint { query: "project_key=a&token=${v}&app_key=${v}&secret_key=${v}", ..QUICK }, false),
+        (Endpoint { headers: &[("X-Api-Key", "${v}"), ("Authorization", "Bearer ${v}")], ..QUICK }, false),
+    ];
+    for (index, (endpoint, differs)) in cases.into_iter().enumerate() {
+        assert_eq!(identity(endpoint, "first-value") != identity(endpoint, "other-value"), differs, "{index}");
+        assert!(!identity(endpoint, "first-value").contains("first-value"));
+    }
+}

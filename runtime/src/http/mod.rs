@@ -12,6 +12,7 @@ mod endpoint;
 mod fault;
 mod fetch;
 mod json_path;
+mod keys;
 mod lines;
 mod pacing;
 mod request;

@@ -1,8 +1,8 @@
 //! When the next request may start: backoff, `Retry-After` and a steady rate.
 
 use std::num::NonZeroU32;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::{self, HeaderMap};
@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::header_text;
 use crate::params::Params;
 use crate::stop::Stop;
-use crate::{Error, Result};
+use crate::{Error, Result, lock};
 
 /// How often, and how far apart, a request is tried. Each is a template.
 #[derive(Clone, Copy)]
@@ -99,7 +99,7 @@ impl Gate {
 
     /// Lets nothing pass for this long.
     pub fn hold(&self, time: Duration) {
-        let mut until = self.held_until.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut until = lock(&self.held_until);
         *until = (Instant::now() + time).max(*until);
         self.guarded.store(true, Relaxed);
     }
@@ -109,7 +109,7 @@ impl Gate {
         if self.guarded.load(Relaxed) {
             let mut turn = self.queue.lock().await;
             loop {
-                let due = (*turn).max(*self.held_until.lock().unwrap_or_else(PoisonError::into_inner));
+                let due = (*turn).max(*lock(&self.held_until));
                 let now = Instant::now();
                 if due <= now {
                     *turn = if now - due < LATENESS { due } else { now } + self.interval;

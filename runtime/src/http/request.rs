@@ -19,7 +19,7 @@ pub(crate) struct Request {
     pub body: Bytes,
     /// It has never left the origin that the job names, so it may carry credentials.
     pub trusted: bool,
-    /// A digest of the parameters in a `key` field, where they are not named as secrets.
+    /// A digest of the parameters that pick its data from within fields that are hidden as secrets.
     pub object_key: Option<u64>,
 }
 

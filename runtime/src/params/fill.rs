@@ -11,6 +11,10 @@ const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(
 const PATH: &AsciiSet = &COMPONENT.remove(b'/');
 const HOST: &AsciiSet = &PATH.remove(b':').remove(b'[').remove(b']');
 
+const JSON: &str = "application/json";
+const XML: &str = "application/xml";
+const FORM: &str = "application/x-www-form-urlencoded";
+
 impl Params {
     /// Fills a URL. A placeholder that opens it is taken as it is; any other is percent-encoded for its place.
     pub fn url(&self, template: &str) -> Result<String> {
@@ -52,22 +56,30 @@ impl Params {
     /// Fills a request body, escaping for its `Content-Type` or, with none, for what it looks like.
     pub fn body(&self, template: &str, content_type: Option<&str>) -> Result<String> {
         let label = content_type.unwrap_or_default().to_ascii_lowercase();
-        let start = template.trim_start();
-        let looks_like_form = start.contains('=') && !start.contains(char::is_whitespace);
+        let looks = content_type_of(template);
         if matches!(super::pieces(template.trim()).collect::<Vec<_>>()[..], [super::Piece::Placeholder(_)]) {
             self.text(template)
-        } else if label.contains("json") || start.starts_with(['{', '[']) {
+        } else if label.contains("json") || looks == Some(JSON) {
             self.fill(template, in_json)
-        } else if label.contains("xml") || start.starts_with('<') {
+        } else if label.contains("xml") || looks == Some(XML) {
             let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&apos;")];
             self.fill(template, |_, value| {
                 Ok(entities.iter().fold(value.to_owned(), |text, &(c, entity)| text.replace(c, entity)))
             })
-        } else if label.contains("x-www-form-urlencoded") || (label.is_empty() && looks_like_form) {
+        } else if label.contains("x-www-form-urlencoded") || (label.is_empty() && looks == Some(FORM)) {
             self.query(template)
         } else {
             self.text(template)
         }
+    }
+}
+
+/// What a body looks like.
+pub(crate) fn content_type_of(body: &str) -> Option<&'static str> {
+    match body.trim_start() {
+        body if body.starts_with(['{', '[']) => Some(JSON),
+        body if body.starts_with('<') => Some(XML),
+        body => (body.contains('=') && !body.contains(char::is_whitespace)).then_some(FORM),
     }
 }
 

@@ -11,17 +11,18 @@ mod template;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::{env, fs};
 
 pub use assignments::parse_assignments;
 pub use datasources::DataSource;
 pub use env_file::{env_line, read_env_file};
-pub(crate) use fill::encode_component;
+pub(crate) use fill::{content_type_of, encode_component};
 pub use secrets::{BLANK, Masker, SECRET_PREFIX, suggests_secret, words};
+pub(crate) use secrets::{is_merely_a_key, is_secret_parameter};
 pub use template::{Piece, pieces, placeholders, split_bare};
 
-use crate::{Error, Result};
+use crate::{Error, Result, lock};
 
 /// What the command line says about parameters.
 #[derive(Clone, Default)]
@@ -76,7 +77,7 @@ impl Params {
 
     /// The names given with `-p` that nothing has asked for so far.
     pub fn unused(&self) -> Vec<String> {
-        let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        let used = lock(&self.used);
         self.assignments.keys().filter(|name| !used.contains(*name)).cloned().collect()
     }
 
@@ -151,7 +152,7 @@ impl Params {
     }
 
     fn lookup(&self, name: &str) -> Result<Option<String>> {
-        self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
+        lock(&self.used).insert(name.to_owned());
         let value = match (self.assignments.get(name), env::var(name)) {
             (Some(value), _) => Some(value.clone()),
             (None, Ok(value)) => Some(value),
@@ -161,7 +162,7 @@ impl Params {
             }
         };
         if let Some(value) = &value
-            && (name.starts_with(SECRET_PREFIX) || suggests_secret(name))
+            && is_secret_parameter(name)
         {
             self.masker.hide(value);
         }

@@ -91,6 +91,19 @@ pub fn suggests_secret(name: &str) -> bool {
         })
 }
 
+pub(crate) fn is_secret_parameter(name: &str) -> bool {
+    name.starts_with(SECRET_PREFIX) || suggests_secret(name)
+}
+
+/// Whether a last word `key` is all that could make it a secret. `project_key` may as well name the data.
+pub(crate) fn is_merely_a_key(name: &str) -> bool {
+    let words = words(name);
+    let Some((last, rest)) = words.split_last() else { return false };
+    // Written as one word, `app_key` and `api_key` are secrets still, and `project_key` is not.
+    let compound = rest.last().is_some_and(|before| suggests_secret(&format!("{before}key")));
+    last == "key" && !compound && !suggests_secret(&rest.join(" "))
+}
+
 /// The lower-case words of `X-Api-Key`, `api_key2` or `APIKey`.
 pub fn words(name: &str) -> Vec<String> {
     let chars: Vec<char> = name.chars().collect();
