@@ -22,9 +22,10 @@ fn read(api: RestApi, context: &Context) -> (Vec<u64>, Result<()>) {
     let mut records = Vec::new();
     let mut read_all = || {
         let mut source = api.prepare(context)?;
+        source.set_stride(context.shard.count);
         let mut index = context.shard.index as usize;
         while let Some(part) = source.open(index, None)? {
-            let page: serde_json::Value = serde_json::from_reader(part.stream).unwrap();
+            let page: serde_json::Value = serde_json::from_reader(part.stream).unwrap_or_default();
             records.extend(page["rows"].as_array().into_iter().flatten().map(|row| row.as_u64().unwrap()));
             index += context.shard.count as usize;
         }
@@ -170,4 +171,57 @@ fn a_link_to_another_origin_gets_no_credentials() {
         ("/data?p=2", vec!["Bearer example".into(); 2])
     );
     assert_eq!([other.headers("authorization"), other.headers("x-api-key")], [["-"; 2]; 2]);
+}
+
+const RANGE: Paging = Paging::Range { param: "page", start: "", end: "4", step: "" };
+
+#[test]
+fn a_refusal_in_a_200_does_not_pass_for_an_empty_page() {
+    let first = || reply(200, r#"{"code":0,"rows":[1],"next":"b"}"#);
+    for paging in [OPEN_RANGE, RANGE, CURSOR] {
+        for refusal in [r#"{"code":"E7","rows":null}"#, r#"{"code":7,"rows":{}}"#, r#"{"status":429,"rows":[]}"#] {
+            let (records, ended) =
+                read(api(QUICK, paging), &Server::replying([first(), reply(200, refusal)]).context(&[]));
+            assert_eq!(records, [1]);
+            assert_says(ended.unwrap_err(), refusal);
+        }
+        for end in [r#"{"code":"0","rows":null}"#, r#"{"code":404,"rows":[]}"#, r#"{"status":"end","rows":{}}"#] {
+            assert_eq!(read_well(api(QUICK, paging), &Server::replying([first(), reply(200, end)]).context(&[])), [1]);
+        }
+    }
+    let server = Server::new(
+        move |request| if number(request) == 1 { first() } else { reply(200, r#"{"code":7,"rows":null}"#) },
+    );
+    let second_shard = Context { shard: Shard { index: 1, count: 2 }, ..server.context(&[]) };
+    assert_says(read(api(QUICK, OPEN_RANGE), &second_shard).1.unwrap_err(), "suggests a failure");
+}
+
+#[test]
+fn a_range_with_an_end_fails_on_a_repeat_too() {
+    let one = |id: u8| reply(200, format!(r#"{{"rows":{{"id":{id}}}}}"#));
+    for pages in [vec![page(1, "0")], vec![page(1, "0"), page(2, "0")], vec![one(1)]] {
+        assert_says(read(api(QUICK, RANGE), &Server::replying(pages).context(&[])).1.unwrap_err(), "repeats");
+    }
+    for pages in [vec![one(1), one(2)], vec![page(1, "0"), page("", "0")]] {
+        let server = Server::replying(pages);
+        read_well(api(QUICK, RANGE), &server.context(&[]));
+        assert_eq!(server.seen().len(), 4);
+    }
+}
+
+#[test]
+fn a_pages_version_goes_by_its_records_alone() {
+    let tagged = |rows: u8, id: &str| page(rows, id).with("ETag", format!("\"{rows}-{id}\""));
+    let server = Server::replying([tagged(1, "7"), tagged(1, "8"), tagged(2, "8"), page(1, "7")]);
+    let open = || api(QUICK, RANGE).prepare(&server.context(&[])).unwrap().open(0, None).unwrap().unwrap().version;
+    let [first, again, changed, untagged] = [(); 4].map(|()| open());
+    assert!(first.is_some() && first == again && first != changed && untagged.is_none());
+}
+
+#[test]
+fn few_pages_are_asked_for_before_the_size_of_one_is_known() {
+    let server = Server::new(|request| page(number(request), "null"));
+    let mut source = api(QUICK, OPEN_RANGE).prepare(&Context { concurrent: 200, ..server.context(&[]) }).unwrap();
+    source.open(0, None).unwrap();
+    assert!(server.seen().len() <= 4);
 }

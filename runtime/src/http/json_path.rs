@@ -39,6 +39,11 @@ pub(crate) fn find<'a>(json: &'a str, path: &[Segment]) -> serde_json::Result<Op
     }
 }
 
+/// Whether the value that `json` opens with is `[]` or `{}`.
+pub(crate) fn opens_hollow(json: &str) -> bool {
+    json.trim_start().strip_prefix(['[', '{']).is_some_and(|rest| rest.trim_start().starts_with([']', '}']))
+}
+
 /// A string's content, or any other value's JSON text.
 pub(crate) fn scalar_text(json: &str) -> Cow<'_, str> {
     if json.starts_with('"') { serde_json::from_str(json).map_or(json.into(), Cow::Owned) } else { json.into() }

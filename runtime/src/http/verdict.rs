@@ -76,12 +76,18 @@ pub(super) fn verdict(status: StatusCode, body: &str, expected: Option<&Expectat
     }
 }
 
-/// Whether a body is a JSON object with `"success": false` or `"errors": true`.
+/// The keys at the top of an answer that say that it failed, and with which value, in quotes or not.
+const FAILURE_FLAGS: [(&str, &str); 2] = [("success", "false"), ("errors", "true")];
+
+pub(crate) fn is_failure_flag(key: &str, json: &str) -> bool {
+    FAILURE_FLAGS.iter().any(|&(flag, value)| key == flag && scalar_text(json) == value)
+}
+
+/// Whether a body is a JSON object with such a flag.
 pub(crate) fn reports_failure(body: &str) -> bool {
-    let has = |key, value| {
-        body.contains(key) && matches!(find(body, &[Segment::Key(key)]), Ok(Some(found)) if scalar_text(found) == value)
-    };
-    has("success", "false") || has("errors", "true")
+    FAILURE_FLAGS.iter().any(|&(key, _)| {
+        body.contains(key) && matches!(find(body, &[Segment::Key(key)]), Ok(Some(json)) if is_failure_flag(key, json))
+    })
 }
 
 /// Whether the same request may well succeed later.

@@ -1,6 +1,7 @@
 //! A job's `main`: from its command line to its exit code.
 
 mod flags;
+mod identity;
 mod monitor;
 mod report;
 mod resume;
@@ -15,6 +16,7 @@ use std::time::Instant;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use self::flags::Flags;
+use self::identity::Identity;
 use self::monitor::Monitor;
 use self::report::Report;
 pub use self::settings::{MOST_CONCURRENT, Settings};
@@ -27,7 +29,7 @@ use crate::pipeline::{self, Feed, Order, Pipeline, Reading, Selection, Share, Ve
 use crate::sink::Writer;
 use crate::source::unpack::Compression;
 use crate::source::{Context, Reader, Shard};
-use crate::{Error, Result, digest};
+use crate::{Error, Result};
 
 /// All of a job that is data rather than code.
 pub struct Job {
@@ -67,28 +69,36 @@ impl Job {
         let (format, constants) = (format(&setup)?, setup.into_constants());
 
         let halt = Halt::default();
-        let mut context =
+        let context =
             Context { params, tally: report.tally.clone(), concurrent: limits.concurrent, shard: flags.shard };
         let destination = self.writer.prepare(&context, &halt)?;
-        let counts_records = flags.skip > 0 || flags.limit.is_some();
-        if counts_records {
-            context.shard = Shard::WHOLE;
-        }
         let mut source = self.reader.prepare(&context)?;
         if flags.print_source_version {
             report.is_wanted = false;
             writeln!(io::stdout(), "{}", pipeline::source_version(&mut *source)?)?;
             return Ok(Cause::InputEnded);
         }
-        let share = Share::new(flags.shard, source.layout(), counts_records)?;
+        let share = Share::new(flags.shard, source.layout(), flags.skip > 0 || flags.limit.is_some())?;
+        source.set_stride(share.parts.count);
         report.warn_of_unused(flags, &context.params);
         report.check_writable(flags)?;
 
-        let selection = format!("{} {:?} {:?} {:?}", flags.skip, flags.limit, flags.shard, self.compression);
-        let identity = digest(&[self.shape, &constants, &source.identity(), &destination.identity(), &selection]);
+        let identity = Identity {
+            shape: self.shape,
+            constants: &constants,
+            source: &source.identity(),
+            destination: &destination.identity(),
+            skip: flags.skip,
+            limit: flags.limit,
+            shard: flags.shard,
+            compression: self.compression,
+        }
+        .digest();
         let is_unchanged = |done: Completion| {
             let indexes = share.indexes().take_while(|&index| done.last_part.is_none_or(|last| index <= last));
-            Ok(Versions::survey(&mut *self.reader.prepare(&context)?, indexes)? == done.versions)
+            let mut source = self.reader.prepare(&context)?;
+            source.set_stride(share.parts.count);
+            Ok(Versions::survey(&mut *source, indexes)? == done.versions)
         };
         let Some(ledger) = resume::ledger(flags, &context, identity, limits.errors, &*destination, is_unchanged)?
         else {

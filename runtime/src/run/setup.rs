@@ -40,7 +40,7 @@ impl<'a> Setup<'a> {
     }
 
     /// The constants' values, which a saved state depends on.
-    pub(super) fn into_constants(self) -> String {
-        format!("{:?}", self.constants.into_inner())
+    pub(super) fn into_constants(self) -> Vec<String> {
+        self.constants.into_inner()
     }
 }

@@ -53,7 +53,14 @@ struct Lines {
 
 impl Source for Lines {
     fn identity(&self) -> String {
-        format!("{} of {:?}", self.left, self.random)
+        let columns = self.random.iter().map(|random| match *random {
+            Random::Long(low, high) => format!(", long {low} {high}"),
+            Random::Double(low, high) => format!(", double {:x} {:x}", low.to_bits(), high.to_bits()),
+            Random::Text(low, high) => format!(", text {low} {high}"),
+            Random::Boolean(falses, trues) => format!(", boolean {falses} {trues}"),
+            Random::Date(low, high) => format!(", date {low} {high}"),
+        });
+        format!("{} records{}", self.left, String::from_iter(columns))
     }
 
     fn layout(&self) -> Layout {

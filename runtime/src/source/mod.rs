@@ -7,7 +7,7 @@ pub mod pages;
 pub mod stdin;
 pub mod unpack;
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -51,6 +51,9 @@ pub trait Source: Send {
     ///
     /// With `first`, the caller expects to want only that many bytes before it jumps.
     fn open(&mut self, index: usize, first: Option<u64>) -> Result<Option<Part>>;
+
+    /// Tells a source that fetches ahead how far apart the indexes will be, if not 1.
+    fn set_stride(&mut self, _stride: u64) {}
 
     /// Gives a source that makes its records up the run's id, so that a resumed run gets the same ones.
     fn seed(&mut self, _run: &str) {}
@@ -104,3 +107,6 @@ pub trait Stream: Read + Send {
         Err(crate::Error::failed(format!("cannot jump to byte {}", wanted.start)))
     }
 }
+
+impl Stream for io::Empty {}
+impl Stream for io::Cursor<Vec<u8>> {}

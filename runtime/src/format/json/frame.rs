@@ -8,10 +8,13 @@ use std::io::{self, Read};
 use super::SEPARATOR;
 use super::elements::{Elements, Scan};
 use super::grammar::{Broken, Tokens};
-use super::tap::{NO_FAILURE, Tap};
-use crate::http::Segment;
+use super::tap::{REPORTS_FAILURE, Tap};
+use crate::http::{Segment, is_failure_flag, opens_hollow, reports_failure};
 use crate::source::{Part, Stream};
 use crate::{Error, Result, simd};
+
+/// How much is looked at of an object that an API gives in place of a list.
+const LONGEST_NOTICE: usize = 1 << 20;
 
 /// Reads up to the first record, so that a wrong `dataPath` fails before any is sent.
 pub fn frame(file: Part, path: &'static [Segment], each: bool, is_answer: bool) -> Result<Part> {
@@ -26,7 +29,18 @@ pub fn frame(file: Part, path: &'static [Segment], each: bool, is_answer: bool) 
         );
     }
     let in_array = each && tap.take(b'[');
-    let is_empty = if in_array { tap.peek() == b']' } else { tap.peek() == b'n' };
+    let is_empty = match tap.peek() {
+        next if in_array => next == b']',
+        // It is one record, unless it is the API's way to say that it failed, or has none.
+        b'{' if each && is_answer => {
+            let object = String::from_utf8_lossy(tap.look_ahead(LONGEST_NOTICE)).into_owned();
+            if path.is_empty() && reports_failure(&object) {
+                return Err(tap.explain(&file.name, REPORTS_FAILURE));
+            }
+            opens_hollow(&object)
+        }
+        next => next == b'n',
+    };
     let mut framed = Framed {
         tap,
         name: file.name.clone(),
@@ -54,10 +68,9 @@ fn descend(tap: &mut Tap, path: &[Segment], is_answer: bool) -> Result<bool, Bro
             if !tap.next_member(index == 0, close)? {
                 return Ok(false);
             }
-            if is_wanted(tap, segment, Some(index), is_answer && depth == 1)? {
+            if enter_or_pass(tap, segment, Some(index), depth, is_answer)? {
                 break;
             }
-            tap.skip_value(depth)?;
         }
     }
     Ok(true)
@@ -67,10 +80,9 @@ fn descend(tap: &mut Tap, path: &[Segment], is_answer: bool) -> Result<bool, Bro
 fn ascend(tap: &mut Tap, path: &[Segment], is_answer: bool) -> Result<(), Broken> {
     for (depth, segment) in path.iter().enumerate().rev() {
         while tap.next_member(false, brackets(segment).1)? {
-            if is_wanted(tap, segment, None, is_answer && depth == 0)? {
+            if enter_or_pass(tap, segment, None, depth as u32 + 1, is_answer)? {
                 return Err("no second key of the reader's `dataPath`");
             }
-            tap.skip_value(depth as u32 + 1)?;
         }
     }
     tap.finish()
@@ -80,14 +92,24 @@ fn brackets(segment: &Segment) -> (u8, u8) {
     if matches!(segment, Segment::Key(_)) { (b'{', b'}') } else { (b'[', b']') }
 }
 
-/// Moves to a member's value. At the top of an API's answer, one may say that the request failed.
-fn is_wanted(tap: &mut Tap, segment: &Segment, index: Option<usize>, tops_answer: bool) -> Result<bool, Broken> {
-    match *segment {
-        Segment::Key(wanted) => match (tap.key()?.as_deref(), tap.peek()) {
-            (Some("success"), b'f') | (Some("errors"), b't') if tops_answer => Err(NO_FAILURE),
-            (key, _) => Ok(key == Some(wanted)),
-        },
-        Segment::Index(wanted) => Ok(index == Some(wanted)),
+/// Moves to the next member's value if it is the one wanted, and says so; otherwise passes over it.
+/// At the top of an API's answer, one may say that the request failed.
+fn enter_or_pass(
+    tap: &mut Tap,
+    wanted: &Segment,
+    index: Option<usize>,
+    depth: u32,
+    is_answer: bool,
+) -> Result<bool, Broken> {
+    let key = if matches!(wanted, Segment::Key(_)) { tap.key()? } else { None };
+    match (*wanted, key) {
+        (Segment::Key(wanted), Some(key)) if key == wanted => Ok(true),
+        (Segment::Index(wanted), _) if index == Some(wanted) => Ok(true),
+        (_, Some(key)) if is_answer && depth == 1 && !matches!(tap.peek(), b'{' | b'[') => {
+            let is_failure = is_failure_flag(&key, &String::from_utf8_lossy(&tap.scalar_text()?));
+            if is_failure { Err(REPORTS_FAILURE) } else { Ok(false) }
+        }
+        _ => tap.skip_value(depth).map(|()| false),
     }
 }
 
@@ -110,12 +132,12 @@ struct Filler {
 }
 
 impl Framed {
-    /// Reads all that follows the records; `at_null` when there are none because the path leads to null.
-    fn leave(&mut self, at_null: bool) -> Result<()> {
+    /// Reads all that follows the records; `at_value` when there are none because the path leads to null or `{}`.
+    fn leave(&mut self, at_value: bool) -> Result<()> {
         let tap = &mut self.tap;
         let mut rest = || {
-            if at_null {
-                tap.scalar()?;
+            if at_value {
+                tap.skip_value(0)?;
             } else if self.in_array && !tap.take(b']') {
                 return Err("the ] that closes the records (or is a quote or a bracket left open in the last?)");
             }
@@ -157,4 +179,3 @@ impl Read for Framed {
 }
 
 impl Stream for Framed {}
-impl Stream for io::Empty {}

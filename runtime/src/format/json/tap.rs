@@ -10,8 +10,8 @@ use crate::format::{Buffer, LineEnd};
 use crate::source::Stream;
 use crate::{Error, Result};
 
-/// The one expectation that sound JSON can break.
-pub const NO_FAILURE: Broken = "the answer reports a failure, with \"success\": false or \"errors\": true";
+/// The one fault that sound JSON can have. It is a whole message, not what was expected.
+pub const REPORTS_FAILURE: Broken = "the answer reports a failure, with \"success\": false or \"errors\": true";
 
 pub struct Tap {
     stream: Box<dyn Stream>,
@@ -39,6 +39,14 @@ impl Tap {
         &self.buffer[self.at..]
     }
 
+    /// The next `len` bytes or more, or all that are left. They stay unread.
+    pub fn look_ahead(&mut self, len: usize) -> &[u8] {
+        if self.failure.is_none() {
+            self.failure = self.buffer.fill_from(&mut self.stream, self.at + len).err().map(Error::from);
+        }
+        &self.buffer[self.at..]
+    }
+
     pub fn consume(&mut self, len: usize) {
         self.lines += LineEnd::Exactly(b"\n").count(&self.buffer[self.at..][..len]);
         (self.at, self.bytes) = (self.at + len, self.bytes + len as u64);
@@ -51,7 +59,7 @@ impl Tap {
         self.colon().map(|()| key)
     }
 
-    fn scalar_text(&mut self) -> Result<Vec<u8>, Broken> {
+    pub fn scalar_text(&mut self) -> Result<Vec<u8>, Broken> {
         let is_number = matches!(self.peek(), b'-' | b'0'..=b'9');
         if !is_number && !b"\"tfn".contains(&self.peek()) {
             // Left unread, for the message to show.
@@ -76,8 +84,8 @@ impl Tap {
     }
 
     pub fn explain(&mut self, name: &str, expected: Broken) -> Error {
-        if expected == NO_FAILURE {
-            return Error::failed(NO_FAILURE).within(name);
+        if expected == REPORTS_FAILURE {
+            return Error::failed(REPORTS_FAILURE).within(name);
         }
         let (line, mut found) = (self.lines + 1, Vec::new());
         while found.len() < 20

@@ -1,6 +1,8 @@
 //! From `path` to the files that it means.
 
 use std::collections::BTreeSet;
+use std::fs::Metadata;
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
@@ -9,10 +11,9 @@ use super::cannot_read;
 use crate::params::{Params, Piece, pieces};
 use crate::{Error, Result};
 
-#[derive(Debug)]
 pub struct Wanted {
     literal: PathBuf,
-    glob: String,
+    pub glob: String,
 }
 
 impl Wanted {
@@ -50,7 +51,7 @@ pub fn files(wanted: &[Wanted]) -> Result<Vec<PathBuf>> {
 }
 
 fn descend(path: PathBuf, folders: &mut BTreeSet<PathBuf>, files: &mut Vec<PathBuf>) -> Result<()> {
-    if !path.is_dir() {
+    if !is_folder(&path)? {
         files.push(path);
     } else if folders.insert(path.canonicalize()?) {
         children(&path, "*")?.into_iter().try_for_each(|child| descend(child, folders, files))?;
@@ -67,15 +68,36 @@ fn expand(glob: &str) -> Result<Vec<PathBuf>> {
             if !component.contains(['*', '?', '[']) {
                 next.push(folder.join(component));
             } else if component == "**" {
-                paths.extend(children(&folder, "*")?.into_iter().filter(|child| child.is_dir() && !child.is_symlink()));
+                for child in children(&folder, "*")? {
+                    paths.extend((!child.is_symlink() && is_folder(&child)?).then_some(child));
+                }
                 next.push(folder);
             } else {
                 next.extend(children(&folder, component)?);
             }
         }
-        paths = next;
+        for path in next {
+            paths.extend(stat(&path)?.map(|_| path));
+        }
     }
-    Ok(paths.into_iter().filter(|path| path.exists()).collect())
+    // The working folder is left with no name by `**`, which means it, and by an empty path, which does not.
+    let named = |path: PathBuf| if path == Path::new("") { (!glob.is_empty()).then(|| ".".into()) } else { Some(path) };
+    Ok(paths.into_iter().filter_map(named).collect())
+}
+
+/// `None` only when nothing is there. What cannot be looked at, or a link that leads nowhere, may be data.
+fn stat(path: &Path) -> Result<Option<Metadata>> {
+    match Path::new(".").join(path).metadata() {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) && !path.is_symlink() => Ok(None),
+        Err(error) if path.is_symlink() => {
+            Err(cannot_read(path, format_args!("it is a link, and its target: {error}")))
+        }
+        found => found.map(Some).map_err(|error| cannot_read(path, error)),
+    }
+}
+
+fn is_folder(path: &Path) -> Result<bool> {
+    Ok(stat(path)?.is_some_and(|metadata| metadata.is_dir()))
 }
 
 fn children(folder: &Path, glob: &str) -> Result<Vec<PathBuf>> {
@@ -83,7 +105,7 @@ fn children(folder: &Path, glob: &str) -> Result<Vec<PathBuf>> {
         Pattern::new(glob).map_err(|error| Error::usage(format!("{glob:?} in the reader's `path`: {}", error.msg)))?;
     let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
     let (listed, mut found) = (Path::new(".").join(folder), Vec::new());
-    if listed.is_dir() {
+    if is_folder(folder)? {
         for entry in listed.read_dir().map_err(|error| cannot_read(folder, error))? {
             let name = entry?.file_name();
             found.extend(pattern.matches_with(&name.to_string_lossy(), options).then(|| folder.join(name)));

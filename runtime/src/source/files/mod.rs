@@ -20,7 +20,8 @@ impl Reader for LocalFiles {
     fn prepare(&self, context: &Context) -> Result<Box<dyn Source>> {
         let wanted =
             self.paths.iter().map(|path| find::Wanted::new(path, &context.params)).collect::<Result<Vec<_>>>()?;
-        Ok(Box::new(Found { identity: format!("{wanted:?}"), paths: find::files(&wanted)? }))
+        let identity = wanted.iter().map(|path| format!("{}\0", path.glob)).collect();
+        Ok(Box::new(Found { identity, paths: find::files(&wanted)? }))
     }
 }
 

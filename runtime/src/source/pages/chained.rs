@@ -53,7 +53,7 @@ impl Chained {
         })
     }
 
-    fn advance(&mut self) -> Result<Option<Page>> {
+    fn advance(&mut self) -> Result<Option<Part>> {
         let Some(request) = self.next.clone()? else { return Ok(None) };
         let page = self.runtime.block_on(self.pager.fetch(&request, &format!("page {}", self.index + 1)))?;
         let advice = match self.pointer {
@@ -77,7 +77,7 @@ impl Chained {
             next => Ok(next),
         };
         self.index += 1;
-        Ok(Some(page))
+        Ok(Some(page.into_part(records)))
     }
 
     /// The request that `page`, the answer to `request`, points to.
@@ -123,9 +123,9 @@ impl Source for Chained {
 
     fn open(&mut self, index: usize, _first: Option<u64>) -> Result<Option<Part>> {
         // The only way to a page is through all those before it.
-        while let Some(page) = self.advance()? {
+        while let Some(part) = self.advance()? {
             if self.index > index {
-                return Ok(Some(page.into_part()));
+                return Ok(Some(part));
             }
         }
         Ok(None)

@@ -55,12 +55,12 @@ impl Reader for RestApi {
         let params = &context.params;
         let request = self.endpoint.request(Role::Api, params)?;
         let client = Client::new(&self.endpoint, Role::Api, context, Stop::default())?;
-        let pager = |client| Arc::new(Pager { client, data_path: self.data_path });
+        let pager = |client| Arc::new(Pager::new(client, self.data_path));
         Ok(match self.paging {
             Paging::Single => Downloads::boxed(client, vec![request])?,
             Paging::Range { param, start, end, step } => {
                 let numbers = Numbers::new(params, param, start, end, step)?;
-                Box::new(Numbered::new(pager(client), request, numbers, context)?)
+                Box::new(Numbered::new(pager(client), request, numbers, context.concurrent)?)
             }
             Paging::Cursor { path, param } => {
                 Box::new(Chained::new(pager(client), request, Pointer::Cursor { path, param: params.text(param)? })?)

@@ -9,15 +9,17 @@ use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
-use super::page::{Page, Pager, Seen};
+use super::page::{Page, Pager, Records, Seen};
 use crate::http::Request;
 use crate::params::Params;
 use crate::source::download::new_runtime;
-use crate::source::{Context, Layout, Part, Source};
+use crate::source::{Layout, Part, Source};
 use crate::{Error, Result};
 
 /// Fewer pages are fetched ahead once they are so large that together they would take more than this.
 const AHEAD_BYTES: usize = 16 << 20;
+/// What a page is taken to weigh until one has come.
+const UNKNOWN_PAGE: usize = 4 << 20;
 
 /// The values that the paging parameter takes.
 pub(super) struct Numbers {
@@ -59,7 +61,7 @@ pub(super) struct Numbered {
     /// How far apart this shard's pages are.
     stride: usize,
     concurrent: usize,
-    largest_page: usize,
+    largest_page: Option<usize>,
     /// Pages on their way, by index.
     ahead: VecDeque<(usize, JoinHandle<Result<Page>>)>,
     seen: Seen,
@@ -71,7 +73,7 @@ pub(super) struct Numbered {
 }
 
 impl Numbered {
-    pub fn new(pager: Arc<Pager>, request: Request, numbers: Numbers, context: &Context) -> Result<Self> {
+    pub fn new(pager: Arc<Pager>, request: Request, numbers: Numbers, concurrent: usize) -> Result<Self> {
         request.with_parameter(&numbers.param, "0")?;
         let (runtime, (running, dropped)) = (new_runtime()?, oneshot::channel());
         let handle = runtime.handle().clone();
@@ -80,9 +82,9 @@ impl Numbered {
             pager,
             request,
             numbers,
-            stride: usize::try_from(context.shard.count).unwrap_or(usize::MAX).max(1),
-            concurrent: context.concurrent,
-            largest_page: 1,
+            stride: 1,
+            concurrent,
+            largest_page: None,
             ahead: VecDeque::new(),
             seen: Seen::default(),
             ended: false,
@@ -106,23 +108,33 @@ impl Numbered {
         while let Some((_, passed_over)) = self.ahead.pop_front_if(|(at, _)| *at != index) {
             passed_over.abort();
         }
-        while self.ahead.len() < self.concurrent.min(AHEAD_BYTES / self.largest_page).max(1) {
+        while self.ahead.len() < self.concurrent.min(AHEAD_BYTES / self.largest_page.unwrap_or(UNKNOWN_PAGE)).max(1) {
             let next = self.ahead.back().map_or(Some(index), |(last, _)| last.checked_add(self.stride));
             let Some(entry) = next.and_then(|next| Some((next, self.spawn(next)?))) else { break };
             self.ahead.push_back(entry);
         }
         let Some((_, task)) = self.ahead.pop_front() else { return Ok(None) };
         let page = self.wait(task)?;
-        self.largest_page = self.largest_page.max(page.body.len());
+        self.largest_page = self.largest_page.max(Some(page.body.len().max(1)));
         Ok(Some(page))
     }
 
-    /// Page `index` of a range with no end, unless it is empty.
-    fn take_unless_empty(&mut self, index: usize) -> Result<Option<Page>> {
+    /// Page `index` and its records, or `None` past `endIndex`.
+    fn take_checked(&mut self, index: usize) -> Result<Option<(Page, Option<Records>)>> {
         let Some(page) = self.take(index)? else { return Ok(None) };
-        let Some(records) = self.pager.records(&page)? else { return Ok(None) };
-        self.seen.admit(&page, records, "check that requestParam is the name this API uses, or set endIndex")?;
-        Ok(Some(page))
+        let mut records = self.pager.records(&page)?;
+        // A shard whose own first page is empty has yet to learn what a sound one says.
+        if records.is_none() && index > 0 && index < self.stride {
+            self.has_records(0);
+            records = self.pager.records(&page)?;
+        }
+        // Within an `endIndex`, the numbers may be ids, and several may get the same single answer, such as "not found".
+        let may_repeat = |records: &Records| self.numbers.end.is_some() && !records.is_list && self.seen.is_varied();
+        if let Some(records) = records.filter(|records| !may_repeat(records)) {
+            let advice = "check that requestParam is the name this API uses, and that endIndex is its last page";
+            self.seen.admit(&page, records, advice)?;
+        }
+        Ok(Some((page, records)))
     }
 
     /// Whether another shard's page has records, if that can be learnt.
@@ -161,15 +173,19 @@ impl Source for Numbered {
         Layout::Pages
     }
 
+    fn set_stride(&mut self, stride: u64) {
+        self.stride = usize::try_from(stride).unwrap_or(usize::MAX).max(1);
+    }
+
     fn open(&mut self, index: usize, _first: Option<u64>) -> Result<Option<Part>> {
         if self.numbers.end.is_some() {
-            return Ok(self.take(index)?.map(Page::into_part));
+            return Ok(self.take_checked(index)?.map(|(page, records)| page.into_part(records)));
         }
         if self.ended {
             return Ok(None);
         }
-        let ending = match self.take_unless_empty(index) {
-            Ok(Some(page)) => return Ok(Some(page.into_part())),
+        let ending = match self.take_checked(index) {
+            Ok(Some((page, records @ Some(_)))) => return Ok(Some(page.into_part(records))),
             ending => ending.map(drop),
         };
         self.ahead.drain(..).for_each(|(_, past_the_end)| past_the_end.abort());

@@ -3,19 +3,36 @@
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Cursor;
+use std::sync::OnceLock;
 
 use reqwest::header::{self, HeaderMap};
 use url::Url;
 
 use crate::http::{
-    Client, Fault, Request, Segment, find, header_text, is_html, masked, reports_failure, spell, text_of,
+    Client, Fault, Request, Segment, find, is_html, masked, opens_hollow, reports_failure, scalar_text, spell, text_of,
 };
-use crate::source::{Part, Stream};
+use crate::source::Part;
 use crate::{Error, Result};
+
+/// The keys at the top of an answer in which APIs put a status of their own.
+const CODE_KEYS: [&str; 3] = ["code", "errcode", "status"];
+
+type Codes = [Option<String>; CODE_KEYS.len()];
 
 pub(super) struct Pager {
     pub client: Client,
-    pub data_path: &'static [Segment],
+    data_path: &'static [Segment],
+    /// Those of the first page seen that had records.
+    usual_codes: OnceLock<Codes>,
+}
+
+/// What a page has at `dataPath`, when that is not empty.
+#[derive(Clone, Copy)]
+pub(super) struct Records {
+    fingerprint: u64,
+    /// Stands in for the page's ETag, which also changes with what surrounds the records, such as a request's id.
+    checksum: Option<u32>,
+    pub is_list: bool,
 }
 
 pub(super) struct Page {
@@ -27,6 +44,10 @@ pub(super) struct Page {
 }
 
 impl Pager {
+    pub fn new(client: Client, data_path: &'static [Segment]) -> Self {
+        Self { client, data_path, usual_codes: OnceLock::new() }
+    }
+
     /// Fetches a page, again if need be. `label` tells it from the others, whose masked URLs are the same.
     pub async fn fetch(&self, request: &Request, label: &str) -> Result<Page> {
         let name = self.client.masker.mask(&format!("{} ({label})", masked(&request.url)));
@@ -53,17 +74,21 @@ impl Pager {
         Ok(Page { name: name.to_owned(), url: response.url().clone(), headers, body })
     }
 
-    /// A fingerprint of the page's records, or `None` if it has none.
-    pub fn records(&self, page: &Page) -> Result<Option<u64>> {
+    /// The page's records, or `None` if it has none.
+    pub fn records(&self, page: &Page) -> Result<Option<Records>> {
         let text = text_of(&page.body);
         if text.trim().is_empty() {
             return Ok(None);
         }
         match page.find(&text, self.data_path)? {
-            Some("null") => Ok(None),
-            Some(json) if is_hollow(json) => Ok(None),
-            Some(json) => Ok(Some(fingerprint(json))),
-            None if is_hollow(&text) => Ok(None),
+            Some(json) if json == "null" || opens_hollow(json) => self.check_codes(page, &text, json).map(|()| None),
+            Some(json) => {
+                self.usual_codes.get_or_init(|| codes(&text));
+                let checksum = page.headers.contains_key(header::ETAG).then(|| crc32fast::hash(json.as_bytes()));
+                Ok(Some(Records { fingerprint: fingerprint(json), checksum, is_list: json.starts_with('[') }))
+            }
+            // Some servers answer a page past the last with `{}`, which has nothing at any `dataPath`.
+            None if opens_hollow(&text) => Ok(None),
             // An error dressed as a 200 looks like this, and must not end the job as a success.
             None => Err(page.error(format_args!(
                 "nothing is at dataPath `{}`, not even an empty list; check it against the answer: {}",
@@ -72,6 +97,28 @@ impl Pager {
             ))),
         }
     }
+
+    /// Fails if a page has `nothing` at `dataPath` because the API refused it.
+    fn check_codes(&self, page: &Page, text: &str, nothing: &str) -> Result<()> {
+        let usual = self.usual_codes.get().cloned().unwrap_or_default();
+        for ((key, code), usual) in CODE_KEYS.iter().zip(codes(text)).zip(usual) {
+            let Some(code) = code.filter(|code| Some(code) != usual.as_ref()) else { continue };
+            // An empty list may come with a code of its own for "no more".
+            let is_unusual = usual.is_some() && !nothing.starts_with('[');
+            if is_unusual || matches!(code.parse(), Ok(401 | 403 | 429 | 500..=599u16)) {
+                return Err(page.error(format_args!(
+                    "it has no records, and its `{key}` suggests a failure: {}; mend that and run again or, if this is \
+                     how the API marks its end, stop before it with endIndex",
+                    self.client.excerpt(&page.body)
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn codes(text: &str) -> Codes {
+    CODE_KEYS.map(|key| Some(scalar_text(find(text, &[Segment::Key(key)]).ok()??).into_owned()))
 }
 
 impl Page {
@@ -87,35 +134,18 @@ impl Page {
         Error::failed(format!("{}: {message}", self.name))
     }
 
-    pub fn into_part(mut self) -> Part {
-        // Some servers answer a page past the last with `{}`, which has nothing at any `dataPath`.
-        if self.body.len() < 64 && is_hollow(&text_of(&self.body)) {
-            self.body.clear();
-        }
+    /// A page with no `records` is given as no text at all, so that nothing later judges it again.
+    pub fn into_part(self, records: Option<Records>) -> Part {
+        let body = if records.is_some() { self.body } else { Vec::new() };
+        let checksum = records.and_then(|records| records.checksum).unwrap_or_default();
         Part {
-            version: header_text(&self.headers, header::ETAG).map(str::to_owned),
-            size: Some(self.body.len() as u64),
-            content_gzip: false,
+            version: self.headers.contains_key(header::ETAG).then(|| checksum.to_string()),
+            size: Some(body.len() as u64),
             labelled_html: is_html(&self.headers),
-            name: self.name,
-            stream: Box::new(PageStream(Cursor::new(self.body))),
+            ..Part::plain(self.name, Box::new(Cursor::new(body)))
         }
     }
 }
-
-fn is_hollow(json: &str) -> bool {
-    json.trim().strip_prefix(['[', '{']).is_some_and(|rest| matches!(rest.trim(), "]" | "}"))
-}
-
-struct PageStream(Cursor<Vec<u8>>);
-
-impl std::io::Read for PageStream {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        self.0.read(buffer)
-    }
-}
-
-impl Stream for PageStream {}
 
 pub(super) fn fingerprint(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -128,8 +158,13 @@ pub(super) fn fingerprint(value: impl Hash) -> u64 {
 pub(super) struct Seen(HashSet<u64>);
 
 impl Seen {
-    pub fn admit(&mut self, page: &Page, records: u64, advice: &str) -> Result<()> {
-        if self.0.insert(records) {
+    /// Whether two pages have differed, which shows that the server heeds the parameter.
+    pub fn is_varied(&self) -> bool {
+        self.0.len() > 1
+    }
+
+    pub fn admit(&mut self, page: &Page, records: Records, advice: &str) -> Result<()> {
+        if self.0.insert(records.fingerprint) {
             Ok(())
         } else {
             Err(page.error(format_args!("this page repeats an earlier one; {advice}")))
