@@ -13,15 +13,15 @@ const BUFFER: usize = 256 << 10;
 /// How many full buffers may wait for the reader.
 const QUEUE: usize = 8;
 
-/// The stream of what `decode` feeds. Dropping it never waits: the thread ends when it next hands over a buffer.
-pub fn spawn(name: String, decode: impl FnOnce(&mut Feed) -> io::Result<()> + Send + 'static) -> Result<Ahead> {
+/// The stream of what `decode` puts out. Dropping it never waits: the thread ends when it next hands over a buffer.
+pub fn spawn(name: String, decode: impl FnOnce(&mut Outlet) -> io::Result<()> + Send + 'static) -> Result<Ahead> {
     let (full, messages) = mpsc::sync_channel(QUEUE);
     let (recycle, spare) = mpsc::channel();
     thread::Builder::new().name("unpack".into()).spawn(move || {
-        let mut feed = Feed { buffer: Vec::new(), filled: 0, full, spare };
-        let outcome = decode(&mut feed).and_then(|()| feed.flush());
+        let mut outlet = Outlet { buffer: Vec::new(), filled: 0, full, spare };
+        let outcome = decode(&mut outlet).and_then(|()| outlet.flush());
         // It fails only when nobody is left to tell.
-        let _ = feed.full.send(Message::End(outcome.map_err(|error| explain(error, &name))));
+        let _ = outlet.full.send(Message::End(outcome.map_err(|error| explain(error, &name))));
     })?;
     Ok(Ahead { buffer: Vec::new(), taken: 0, filled: 0, end: None, messages, recycle })
 }
@@ -32,14 +32,14 @@ enum Message {
 }
 
 /// Where a decoder puts its output.
-pub struct Feed {
+pub struct Outlet {
     buffer: Vec<u8>,
     filled: usize,
     full: SyncSender<Message>,
     spare: Receiver<Vec<u8>>,
 }
 
-impl Feed {
+impl Outlet {
     /// Lets `decoder` read once, straight into a buffer, and gives the count.
     pub fn pull(&mut self, decoder: &mut impl Read) -> io::Result<usize> {
         if self.filled == BUFFER {

@@ -26,8 +26,7 @@ pub fn files(part: Part, glob: &str) -> Result<impl Iterator<Item = Result<Part>
         let name = format!("{name}!{path}");
         let stream =
             Entry { name: name.clone(), index, listing: Arc::clone(&listing), archive: Arc::clone(&bytes) }.open()?;
-        let version = version.clone();
-        let file = Part { name, version, size: Some(size), content_gzip: false, labelled_html: false, stream };
+        let file = Part { version: version.clone(), size: Some(size), ..Part::plain(name, stream) };
         plain(file, "pick the data files with `entries`, or unpack it first")
     }))
 }

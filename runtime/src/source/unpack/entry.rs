@@ -8,7 +8,7 @@ use zip::CompressionMethod;
 use zip::read::{ZipArchiveMetadata, ZipFile, ZipReadOptions};
 use zip::result::ZipError;
 
-use super::ahead::{self, Feed};
+use super::ahead::{self, Outlet};
 use super::explain;
 use super::seekable::Seekable;
 use crate::Result;
@@ -36,10 +36,10 @@ impl Entry {
         } else if listed.compression() == CompressionMethod::Deflated {
             // The zip crate's small input buffer makes inflating a fifth slower. This way, too, the inflating thread
             // has nothing else to do: another fetches, and the reader checks the sum.
-            let deflated = ahead::spawn(name.clone(), move |feed| self.pour_raw(feed))?;
-            Box::new(ahead::spawn(name.clone(), move |feed| feed.pour(DeflateDecoder::new(deflated)))?)
+            let deflated = ahead::spawn(name.clone(), move |outlet| self.pour_raw(outlet))?;
+            Box::new(ahead::spawn(name.clone(), move |outlet| outlet.pour(DeflateDecoder::new(deflated)))?)
         } else {
-            Box::new(ahead::spawn(name.clone(), move |feed| self.read(|file| feed.pour(file)))?)
+            Box::new(ahead::spawn(name.clone(), move |outlet| self.read(|file| outlet.pour(file)))?)
         };
         Ok(Box::new(Checked { name, bytes, crc, size, hasher: crc32fast::Hasher::new(), read: 0 }))
     }
@@ -50,12 +50,12 @@ impl Entry {
         reader(listed.with_reader(&mut *archive, ZipReadOptions::new().ignore_crc32(true)).map_err(to_io)?)
     }
 
-    fn pour_raw(&self, feed: &mut Feed) -> io::Result<()> {
+    fn pour_raw(&self, outlet: &mut Outlet) -> io::Result<()> {
         let place = self.read(|file| Ok(file.data_start().zip(Some(file.compressed_size()))))?;
         let (start, size) = place.ok_or_else(|| io::Error::other("an entry has no data"))?;
         let mut archive = self.lock()?;
         archive.seek(SeekFrom::Start(start))?;
-        feed.pour(archive.by_ref().take(size))
+        outlet.pour(archive.by_ref().take(size))
     }
 
     /// The thread of an entry that was dropped half read may hold the archive a moment longer.

@@ -5,7 +5,6 @@ use std::io::{self, Read};
 use std::mem;
 use std::ops::Range;
 
-use super::read_some;
 use crate::Result;
 use crate::source::{Part, Stream};
 
@@ -19,7 +18,7 @@ pub fn look<T>(part: &mut Part, limit: usize, judge: impl Fn(&[u8], bool) -> Opt
     let mut head = vec![0; limit];
     let mut length = 0;
     let answer = loop {
-        let count = if length < limit { read_some(&mut part.stream, &mut head[length..])? } else { 0 };
+        let count = if length < limit { part.stream.read(&mut head[length..])? } else { 0 };
         length += count;
         let answer = judge(&head[..length], count == 0);
         if answer.is_some() || count == 0 {
@@ -27,7 +26,7 @@ pub fn look<T>(part: &mut Part, limit: usize, judge: impl Fn(&[u8], bool) -> Opt
         }
     };
     head.truncate(length);
-    let rest = mem::replace(&mut part.stream, Box::new(Nothing));
+    let rest = mem::replace(&mut part.stream, Box::new(io::empty()));
     part.stream = Box::new(Replay { head: head.into(), rest });
     Ok(answer)
 }
@@ -55,14 +54,3 @@ impl Stream for Replay {
         Ok(())
     }
 }
-
-/// Holds a stream's place while it is wrapped.
-struct Nothing;
-
-impl Read for Nothing {
-    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        Ok(0)
-    }
-}
-
-impl Stream for Nothing {}

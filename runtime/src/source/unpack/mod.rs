@@ -8,13 +8,15 @@ mod gzip;
 mod head;
 mod seekable;
 mod sniff;
+mod spool;
 
 use std::io::{self, Read};
 use std::iter;
 
 pub use head::peek;
+pub(crate) use spool::spool;
 
-use self::ahead::{Ahead, Feed};
+use self::ahead::{Ahead, Outlet};
 use self::sniff::{Content, sniff};
 use super::{Part, Stream};
 use crate::{Error, Result};
@@ -62,10 +64,10 @@ pub fn unpack(mut part: Part, compression: Compression) -> Result<Box<dyn Iterat
 const UNPACK_IT: &str = "unpack it first";
 
 /// The part that `decode` makes of this one. It has a thread to itself, and another fetches its input.
-fn decoded(part: Part, decode: fn(Ahead, &mut Feed) -> io::Result<()>) -> Result<Part> {
+fn decoded(part: Part, decode: fn(Ahead, &mut Outlet) -> io::Result<()>) -> Result<Part> {
     let input = Input(part.stream);
-    let input = ahead::spawn(part.name.clone(), move |feed| feed.pour(input))?;
-    let stream = Box::new(ahead::spawn(part.name.clone(), move |feed| decode(input, feed))?);
+    let input = ahead::spawn(part.name.clone(), move |outlet| outlet.pour(input))?;
+    let stream = Box::new(ahead::spawn(part.name.clone(), move |outlet| decode(input, outlet))?);
     Ok(Part { size: None, content_gzip: false, stream, ..part })
 }
 
@@ -104,17 +106,7 @@ struct Input(Box<dyn Stream>);
 
 impl Read for Input {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        Ok(read_some(&mut self.0, into).map_err(Error::from)?)
-    }
-}
-
-/// One read that a signal does not fail.
-fn read_some(from: &mut impl Read, into: &mut [u8]) -> io::Result<usize> {
-    loop {
-        match from.read(into) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            outcome => return outcome,
-        }
+        Ok(self.0.read(into).map_err(Error::from)?)
     }
 }
 

@@ -1,11 +1,9 @@
 //! A part that can be read in any order, as a zip must be: its list of entries comes last.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::ops::Range;
 
-use super::Input;
-use crate::source::{Part, Stream};
+use super::{Input, spool};
+use crate::source::Part;
 use crate::{Error, Result};
 
 /// The zip crate searches the last 64 KiB backwards in small steps, so the end is fetched once and kept.
@@ -28,11 +26,11 @@ pub struct Seekable {
 
 impl Seekable {
     pub fn new(part: Part) -> Result<Self> {
-        let (input, size) = match part.size {
-            Some(size) if size <= TAIL || part.stream.can_jump() => (Input(part.stream), size),
-            _ => spool(part)?,
+        let (stream, size) = match part.size {
+            Some(size) if size <= TAIL || part.stream.can_jump() => (part.stream, size),
+            _ => spool(part.stream, &part.name)?,
         };
-        let body = BufReader::with_capacity(BUFFER, input);
+        let body = BufReader::with_capacity(BUFFER, Input(stream));
         let tail_at = size.saturating_sub(TAIL);
         let mut this = Self { body, body_at: 0, tail: Vec::new(), tail_at, position: 0, fault: None };
         this.go_to(tail_at, size)?;
@@ -84,36 +82,5 @@ impl Seek for Seekable {
         };
         self.position = position.ok_or_else(|| io::Error::other("an offset lies outside the file"))?;
         Ok(self.position)
-    }
-}
-
-/// Copies the part to a file with no name, which the system removes however the job ends.
-fn spool(part: Part) -> Result<(Input, u64)> {
-    let no_room = |error: io::Error| {
-        error.downcast().unwrap_or_else(|error| {
-            let problem =
-                format!("cannot keep a temporary copy of the zip ({error}); set TMPDIR to a folder with room");
-            Error::failed(problem).within(&part.name)
-        })
-    };
-    // An image built from scratch has no /tmp.
-    let mut file = tempfile::tempfile().or_else(|_| tempfile::tempfile_in(".")).map_err(no_room)?;
-    let size = io::copy(&mut BufReader::with_capacity(BUFFER, Input(part.stream)), &mut file).map_err(no_room)?;
-    file.rewind()?;
-    Ok((Input(Box::new(Spooled(file))), size))
-}
-
-struct Spooled(File);
-
-impl Read for Spooled {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        self.0.read(into)
-    }
-}
-
-impl Stream for Spooled {
-    fn jump(&mut self, wanted: Range<u64>) -> Result<()> {
-        self.0.seek(SeekFrom::Start(wanted.start))?;
-        Ok(())
     }
 }

@@ -43,8 +43,8 @@ const LIMIT: usize = 16 << 10;
 pub fn sniff(part: &mut Part) -> Result<Content> {
     let labelled_html = part.labelled_html;
     let found = look(part, LIMIT, |bytes, last| {
-        let head = Head { bytes, last };
-        Some((head.content()?, head.is_html(labelled_html)?))
+        let opening = Opening { bytes, last };
+        Some((opening.content()?, opening.is_html(labelled_html)?))
     })?;
     match found {
         Some((content, false)) => Ok(content),
@@ -85,13 +85,13 @@ const SIGNATURES: &[(Signature, Content)] = &[
 
 /// The first bytes so far. Each question gives `None` while more of them could change the answer.
 #[derive(Clone, Copy)]
-struct Head<'a> {
+struct Opening<'a> {
     bytes: &'a [u8],
     /// No more will come.
     last: bool,
 }
 
-impl Head<'_> {
+impl Opening<'_> {
     fn content(self) -> Option<Content> {
         if self.bytes.is_empty() {
             return self.last.then_some(Content::Empty);
@@ -126,7 +126,7 @@ impl Head<'_> {
         if self.has(&[(0, b"\xff\xfe")])? || self.has(&[(0, b"\xfe\xff")])? {
             // Markup in UTF-16 is ASCII with zeros in between.
             let narrow: Vec<u8> = self.skip(2).bytes.iter().copied().filter(|&byte| byte != 0).collect();
-            return Head { bytes: &narrow, ..self }.opens_page(labelled);
+            return Opening { bytes: &narrow, ..self }.opens_page(labelled);
         }
         self.skip(if self.has(&[(0, b"\xef\xbb\xbf")])? { 3 } else { 0 }).opens_page(labelled)
     }

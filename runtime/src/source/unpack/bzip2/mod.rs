@@ -4,6 +4,9 @@
 //! input wherever it sees that mark and decodes the pieces side by side. The mark can also occur by chance, so this
 //! module walks the file in order, takes a guess only if it starts where the block before it ended, and otherwise
 //! decodes the block itself.
+//!
+//! The blocks are not left to the bzip2 crate's decoder: run side by side on them it only tied lbzip2, and [`block`]
+//! measured about twice that.
 
 mod bits;
 mod block;
@@ -20,7 +23,7 @@ use self::bits::Bits;
 use self::block::{Block, Decoder, Fault};
 use self::guess::{Guess, Piece};
 use self::runs::Expander;
-use super::ahead::{Ahead, Feed};
+use super::ahead::{Ahead, Outlet};
 use super::skip_padding;
 
 const STREAM_MARK: u64 = u32::from_be_bytes(*b"\0BZh") as u64;
@@ -30,15 +33,15 @@ const MARK_BITS: u32 = 48;
 /// No block is longer: 900,000 codes of 20 bits, and their tables.
 const MAX_BLOCK_BYTES: usize = 2_400_000;
 
-pub fn decode(input: Ahead, feed: &mut Feed) -> io::Result<()> {
-    let mut file = File::new(guess::spawn(input)?);
+pub fn decode(input: Ahead, outlet: &mut Outlet) -> io::Result<()> {
+    let mut file = Joined::new(guess::spawn(input)?);
     while file.peek(24)? == Some(STREAM_MARK) {
-        decode_stream(&mut file, feed)?;
+        decode_stream(&mut file, outlet)?;
     }
     skip_padding(iter::from_fn(|| file.next_byte().transpose()))
 }
 
-fn decode_stream(file: &mut File, feed: &mut Feed) -> io::Result<()> {
+fn decode_stream(file: &mut Joined, outlet: &mut Outlet) -> io::Result<()> {
     let block_limit = match file.take(32)? as u8 {
         level @ b'1'..=b'9' => usize::from(level - b'0') * 100_000,
         _ => return Err(Fault::Corrupt("a stream has no block size").into()),
@@ -50,7 +53,7 @@ fn decode_stream(file: &mut File, feed: &mut Feed) -> io::Result<()> {
             return Err(Fault::TOO_LONG.into());
         }
         crc = crc.rotate_left(1) ^ block.crc;
-        feed.pour(Expander::new(&block.text))?;
+        outlet.pour(Expander::new(&block.text))?;
     }
     file.take(MARK_BITS)?;
     if file.take(32)? != u64::from(crc) {
@@ -61,7 +64,7 @@ fn decode_stream(file: &mut File, feed: &mut Feed) -> io::Result<()> {
 }
 
 /// The pieces, joined up again. Positions count bits from the start of the file.
-struct File {
+struct Joined {
     pieces: Receiver<io::Result<(Piece, Guess)>>,
     /// What has arrived and is not yet passed, from byte `base` to bit `end`.
     window: Vec<u8>,
@@ -73,7 +76,7 @@ struct File {
     decoder: Decoder,
 }
 
-impl File {
+impl Joined {
     fn new(pieces: Receiver<io::Result<(Piece, Guess)>>) -> Self {
         Self { pieces, window: Vec::new(), base: 0, end: 0, at: 0, latest: None, decoder: Decoder::default() }
     }
