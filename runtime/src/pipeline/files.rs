@@ -8,13 +8,14 @@ use super::chunk::CHUNK;
 use super::meter::meter;
 use super::seam::Slice;
 use super::versions::check_pin;
+use super::walk::Walk;
 use super::{Passage, Place, Share, Throttle, Versions, encoding};
+use crate::Result;
 use crate::format::{Buffer, Convert, Format, Head, LineEnd, RECORD_LIMIT};
 use crate::ledger::{Anchor, Ledger};
-use crate::source::unpack::{Compression, unpack};
+use crate::source::unpack::{Compression, spool, unpack};
 use crate::source::{Layout, Part, Shard, Source, Stream};
 use crate::tally::Tally;
-use crate::{Error, Result};
 
 /// Enough for most heads, and so what is asked for when a jump will follow.
 const HEAD: usize = 8 << 10;
@@ -91,7 +92,7 @@ impl Files {
             let done = self.resume.is_some_and(|anchor| index < anchor.part);
             let resume = self.resume.take_if(|_| !done);
             jump = resume.and_then(|anchor| anchor.place);
-            let will_jump = jump.is_some() || self.splits_by_bytes() && self.reading.compression == Compression::None;
+            let will_jump = jump.is_some() || self.may_split_by_bytes();
             let first = if done { Some(1) } else { will_jump.then_some(HEAD as u64) };
             let part = self.source.open(index, first)?;
             self.versions = part.as_ref().map_or(self.versions, |part| self.versions.with(part));
@@ -108,60 +109,72 @@ impl Files {
             if done {
                 self.tally.passed_over.add(part.size.unwrap_or_default());
             } else {
-                let part = meter(part, self.tally.clone());
+                let mut part = meter(part, self.tally.clone());
+                // Another shard may have been told the size, and be dividing it.
+                if part.size.is_none() && !part.content_gzip && self.splits_by_bytes(&part) {
+                    let (stream, size) = spool(part.stream, &part.name)?;
+                    part = Part { stream, size: Some(size), ..part };
+                }
                 (begins_part, self.entries) = (Some((index, self.versions)), unpack(part, self.reading.compression)?);
             }
         }
     }
 
-    fn splits_by_bytes(&self) -> bool {
-        let Reading { share, format, .. } = &self.reading;
-        share.within.count > 1 && !share.by_records_only && format.seams().is_some()
+    fn may_split_by_bytes(&self) -> bool {
+        let Reading { share, format, compression, .. } = &self.reading;
+        share.within.count > 1
+            && !share.by_records_only
+            && *compression == Compression::None
+            && format.seams().is_some()
+    }
+
+    /// All shards and attempts must agree on this, so it goes by the file's validator, not by whether this one answer
+    /// offers ranges. With none, or a weak one, each answer may have other bytes, and shards take turns at records.
+    fn splits_by_bytes(&self, part: &Part) -> bool {
+        let is_fixed = part.version.as_ref().is_some_and(|version| !version.starts_with("W/"));
+        self.may_split_by_bytes() && (is_fixed || part.stream.can_jump())
     }
 
     fn open_file(&mut self, part: Part, begins_part: Option<(usize, Versions)>, jump: Option<Place>) -> Result<Input> {
         let format = self.reading.format.clone();
         let encoding::Opened { part, encoding, offset } = encoding::open(part, &*format)?;
+        let by_bytes = self.splits_by_bytes(&part);
         let Part { name, mut stream, size, .. } = format.frame(part)?;
         let mut carry = Buffer::default();
         let (head, mut start) =
             read_head(&format, encoding, &name, &mut stream, &mut carry, Place { offset, line: Some(1) })?;
         let (can_jump, mut turns, mut blank_rows) = (stream.can_jump(), self.reading.share.within, head.blank_rows);
-        match (size.filter(|_| can_jump), jump) {
-            (Some(end), _) if self.splits_by_bytes() => {
-                let resume = jump.map(|place| place.offset);
-                let slice = Slice::open(
-                    stream,
-                    (format.clone(), encoding),
-                    start.offset..end.max(start.offset),
-                    turns,
-                    resume,
-                )?;
-                if turns.index > 0 {
-                    (start, blank_rows) = (Place { offset: slice.start(), line: None }, 0);
-                }
-                start = jump.unwrap_or(start);
-                self.tally.passed_over.add(end - end / turns.count);
-                (stream, turns) = (Box::new(slice), Shard::WHOLE);
-                carry.clear();
-            }
-            (Some(end), Some(place)) => {
-                stream.jump(place.offset..end)?;
-                self.tally.passed_over.add(place.offset);
-                start = place;
-                carry.clear();
-            }
-            // The server no longer takes ranges, so what was done is read again and dropped.
-            (None, Some(place)) if turns.count == 1 || place.line.is_some() && !self.splits_by_bytes() => {
-                pass_over(place.offset.saturating_sub(start.offset), &mut stream, &mut carry)?;
-                start = place;
-            }
-            (None, Some(_)) => {
-                return Err(Error::failed("the server no longer takes Range requests, which this shard's state needs")
-                    .within(name));
-            }
-            (_, None) => {}
+        let data = size.map(|end| start.offset..end.max(start.offset));
+        let resume = jump.map(|place| place.offset);
+        // Where the server no longer takes ranges, what was done is read again and dropped.
+        if let Some(offset) = resume.filter(|_| !can_jump) {
+            pass_over(offset.saturating_sub(start.offset), &mut stream, &mut carry)?;
         }
+        match (data, resume) {
+            (Some(data), _) if by_bytes => {
+                let (carry, text, first) = (std::mem::take(&mut carry), (format.clone(), encoding), start.offset);
+                let offset;
+                (offset, stream) = if can_jump {
+                    self.tally.passed_over.add(data.end - data.end / turns.count);
+                    let slice = Slice::open(stream, text, data, turns, resume)?;
+                    (slice.start(), Box::new(slice) as Box<dyn Stream>)
+                } else {
+                    let walk = Walk::open((carry, stream), text, data, turns, resume.unwrap_or(first))?;
+                    (walk.start(), Box::new(walk) as Box<dyn Stream>)
+                };
+                if turns.index > 0 {
+                    (start, blank_rows) = (Place { offset, line: None }, 0);
+                }
+                turns = Shard::WHOLE;
+            }
+            (Some(data), Some(offset)) if can_jump => {
+                stream.jump(offset..data.end)?;
+                self.tally.passed_over.add(offset);
+                carry.clear();
+            }
+            _ => {}
+        }
+        start = jump.unwrap_or(start);
         let (converter, output_encoding) = (head.converter, self.reading.output_encoding);
         let file = File {
             name,

@@ -15,6 +15,7 @@ mod selection;
 mod share;
 mod throttle;
 mod versions;
+mod walk;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};

@@ -18,6 +18,23 @@ use crate::source::{Shard, Stream};
 const FIRST_LOOK: usize = 4 << 10;
 const LONGEST_LOOK: usize = 2 << 20;
 
+/// Where a shard's even share of `data` begins and ends, before these are moved on to their seams.
+pub(super) fn cuts(data: &Range<u64>, shard: Shard) -> Range<u64> {
+    let len = u128::from(data.end - data.start);
+    let cut = |index: u64| data.start + (len * u128::from(index) / u128::from(shard.count)) as u64;
+    cut(shard.index)..cut(shard.index + 1)
+}
+
+/// Whether some whole lines end within quotes. Their last few most often settle it, however they began.
+pub(super) fn ends_within(quotes: &dyn Quotes, line_end: LineEnd, text: &[u8], within: bool) -> bool {
+    let tail = &text[text.len().saturating_sub(FIRST_LOOK)..];
+    let tail = line_end.after_first(tail).map_or(&[][..], |partial_line| &tail[partial_line..]);
+    match [false, true].map(|within| Parse::of(quotes, tail, within).ends_within) {
+        [one, other] if one == other => one,
+        _ => Parse::of(quotes, text, within).ends_within,
+    }
+}
+
 pub struct Slice {
     stream: Box<dyn Stream>,
     format: Arc<dyn Format>,
@@ -44,9 +61,7 @@ impl Slice {
         shard: Shard,
         resume: Option<u64>,
     ) -> Result<Self> {
-        let len = u128::from(data.end - data.start);
-        let cut = |index: u64| data.start + (len * u128::from(index) / u128::from(shard.count)) as u64;
-        let (from, end) = (cut(shard.index), cut(shard.index + 1));
+        let Range { start: from, end } = cuts(&data, shard);
         let end_is_cut = shard.index + 1 < shard.count;
         let mut slice = Self {
             stream,
@@ -108,15 +123,15 @@ impl Slice {
 
     fn is_within_quotes(&mut self, quotes: &dyn Quotes, line: u64, floor: u64) -> Result<bool> {
         // For text from `from` that starts outside quotes, and within them: how it ends, and whether a record ends in it.
-        let mut courses = [false, true].map(|within| Course { ends_within: within, ends_a_record: false });
+        let mut parses = [false, true].map(|within| Parse { ends_within: within, ends_a_record: false });
         let (mut from, mut look) = (line, FIRST_LOOK);
         let (mut raw, mut decoded) = (Buffer::default(), Buffer::default());
-        while from > floor && courses[0].ends_within != courses[1].ends_within {
+        while from > floor && parses[0].ends_within != parses[1].ends_within {
             if line - from > RECORD_LIMIT as u64 {
-                // A course on which no record ends for this long is one on which the whole job fails.
-                match courses.map(|course| course.ends_a_record) {
+                // A parse in which no record ends for this long is one in which the whole job fails.
+                match parses.map(|parse| parse.ends_a_record) {
                     [true, false] => break,
-                    [false, true] => return Ok(courses[1].ends_within),
+                    [false, true] => return Ok(parses[1].ends_within),
                     [false, false] => return Err(super::order::too_long().within(format_args!("byte {from}"))),
                     [true, true] => {}
                 }
@@ -132,10 +147,10 @@ impl Slice {
             look = if partial_line == raw.len() { 2 * look } else { LONGEST_LOOK.min(2 * look) };
             raw.drop_front(partial_line);
             let text = encoding::utf8(self.encoding, &raw, &mut decoded);
-            courses = [false, true].map(|within| Course::of(quotes, text, within).then(courses));
+            parses = [false, true].map(|within| Parse::of(quotes, text, within).then(parses));
             from = start + partial_line as u64;
         }
-        Ok(courses[0].ends_within)
+        Ok(parses[0].ends_within)
     }
 
     fn note_record_starts(&mut self, bytes: &[u8]) {
@@ -157,23 +172,23 @@ impl Slice {
 }
 
 #[derive(Clone, Copy)]
-struct Course {
+struct Parse {
     ends_within: bool,
     ends_a_record: bool,
 }
 
-impl Course {
+impl Parse {
     /// Parses whole lines.
     fn of(quotes: &dyn Quotes, mut text: &[u8], within: bool) -> Self {
-        let mut course = Self { ends_within: within, ends_a_record: !within && !text.is_empty() };
+        let mut parse = Self { ends_within: within, ends_a_record: !within && !text.is_empty() };
         if memchr::memchr(quotes.quote(), text).is_none() {
-            return course;
+            return parse;
         }
-        course.ends_a_record = false;
-        while let Some(next) = quotes.next_record(text, course.ends_within) {
-            (text, course) = (&text[next..], Self { ends_within: false, ends_a_record: true });
+        parse.ends_a_record = false;
+        while let Some(next) = quotes.next_record(text, parse.ends_within) {
+            (text, parse) = (&text[next..], Self { ends_within: false, ends_a_record: true });
         }
-        Self { ends_within: !text.is_empty(), ..course }
+        Self { ends_within: !text.is_empty(), ..parse }
     }
 
     fn then(self, later: [Self; 2]) -> Self {

@@ -109,3 +109,26 @@ fn a_run_id_repeats_a_shards_keys_and_no_others() {
         assert!(keys(other).iter().all(|key| !first.contains(key)), "{other}");
     }
 }
+
+#[test]
+fn shards_and_attempts_agree_whether_or_not_each_is_served_ranges() {
+    let rig = Rig::default();
+    let serve = |ranges: bool| {
+        let file = csv(0..30_000).into_bytes();
+        rig.server
+            .on("/file", move |request| if ranges { Reply::ranged(&file, request) } else { Reply::tagged(&file) });
+    };
+    for cold in [0b001, 0b110] {
+        for index in 0..3 {
+            let flags = format!("--shard {index}/3 --state state-{cold}-{index} batch=1000");
+            let is_cold = cold >> index & 1 == 1;
+            serve(!is_cold);
+            rig.server.accept_only(4);
+            rig.run(&Job::main(), &flags).fails(1, "HTTP 403");
+            serve(is_cold);
+            rig.server.accept_all();
+            rig.run(&Job::main(), &flags).ok();
+        }
+        assert_eq!(rig.server.take_ids(), ids(0..30_000));
+    }
+}
