@@ -13,6 +13,9 @@ use crate::source::Source;
 const OUTPUT: usize = 384 << 10;
 const LEAST_CHUNK: usize = 4 << 10;
 
+/// The file that a chunk is of; none at the end.
+pub(super) type Filled = Result<Option<Arc<File>>>;
+
 pub struct Feed {
     files: Files,
     throttle: Option<Throttle>,
@@ -36,22 +39,22 @@ impl Feed {
         }
     }
 
-    /// Reads the next chunk, and gives its number and its file: none at the end.
-    pub(super) fn fill(&mut self, chunk: &mut Chunk) -> (u64, Result<Option<Arc<File>>>) {
+    /// Reads the next chunk, and gives its number.
+    pub(super) fn fill(&mut self, chunk: &mut Chunk) -> (u64, Filled) {
         let filled = if self.ended { Ok(None) } else { self.read(chunk) };
         self.ended = !matches!(filled, Ok(Some(_)));
         self.chunks += 1;
         (self.chunks - 1, filled)
     }
 
-    fn read(&mut self, chunk: &mut Chunk) -> Result<Option<Arc<File>>> {
+    fn read(&mut self, chunk: &mut Chunk) -> Filled {
         self.failure.take().map_or(Ok(()), Err)?;
         let first = self.input.is_none();
         if first {
             self.input = self.files.next_file()?;
         }
         let Some(input) = &mut self.input else { return Ok(None) };
-        // What this worker's last chunk made of its input is the best guess for the next.
+        // What this chunk last made of its input is the best guess for the next.
         let growth = chunk.converted.output_len().div_ceil(chunk.converted.consumed.max(1));
         let size = (OUTPUT / growth.max(1)).clamp(LEAST_CHUNK, CHUNK);
         let size = self.throttle.as_ref().map_or(size, |throttle| throttle.portion().min(size));

@@ -1,7 +1,7 @@
 //! Moves a source's records to a sink: read in turn, converted on every core, handed on in order.
 //!
-//! Each worker owns one chunk, and takes it through all three steps, so the data stays in that
-//! core's cache and memory does not depend on the input.
+//! A worker takes its chunk through all three steps if it can, so the data stays in that core's
+//! cache. The number of chunks is fixed, so memory does not depend on the input.
 
 mod chunk;
 mod encoding;
@@ -17,6 +17,7 @@ mod throttle;
 mod versions;
 mod walk;
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
@@ -34,31 +35,42 @@ pub use versions::{Versions, source_version};
 use crate::halt::{Cause, Halt};
 use crate::{Error, Result, lock};
 use chunk::Chunk;
+use feed::Filled;
 
 /// Beyond this many, workers only queue for the one reader.
 const MOST_WORKERS: usize = 16;
+/// A worker whose chunk is early goes on with another, so that one that the scheduler has paused holds nobody up.
+const CHUNKS_PER_WORKER: usize = 4;
 
 pub struct Pipeline {
     feed: Mutex<Feed>,
-    turn: Mutex<Turn>,
-    turn_passed: Condvar,
+    rack: Mutex<Rack>,
+    has_spare: Condvar,
+    /// `None` once the run has taken it back.
+    order: Mutex<Option<Order>>,
     halt: Halt,
 }
 
-struct Turn {
-    /// The number of the chunk that goes next.
+/// The chunks that no worker holds.
+struct Rack {
+    /// The last is the likeliest to be in a cache.
+    spare: Vec<Chunk>,
+    /// By number, until their turn.
+    early: BTreeMap<u64, (Filled, Chunk)>,
+    /// The number of the chunk that goes next. Whoever takes that one out of `early` has the turn.
     next: u64,
-    /// `None` once the run has taken it back.
-    order: Option<Order>,
     ended: bool,
 }
 
 impl Pipeline {
     /// Starts the workers. They tell `halt` when the input ends or fails.
     pub fn start(feed: Feed, order: Order, halt: Halt, workers: usize) -> Result<Arc<Self>> {
-        let turn = Mutex::new(Turn { next: 0, order: Some(order), ended: false });
-        let pipeline = Arc::new(Self { feed: Mutex::new(feed), turn, turn_passed: Condvar::new(), halt });
-        for _ in 0..workers.clamp(1, MOST_WORKERS) {
+        let workers = workers.clamp(1, MOST_WORKERS);
+        let spare = std::iter::repeat_with(Chunk::default).take(workers * CHUNKS_PER_WORKER).collect();
+        let rack = Mutex::new(Rack { spare, early: BTreeMap::new(), next: 0, ended: false });
+        let (feed, order) = (Mutex::new(feed), Mutex::new(Some(order)));
+        let pipeline = Arc::new(Self { feed, rack, has_spare: Condvar::new(), order, halt });
+        for _ in 0..workers {
             let pipeline = pipeline.clone();
             thread::Builder::new().name("convert".into()).spawn(move || {
                 if catch_unwind(AssertUnwindSafe(|| pipeline.work())).is_err() {
@@ -71,31 +83,54 @@ impl Pipeline {
 
     /// Takes the last step back from the workers, without waiting for one that is blocked on the source.
     pub fn close(&self) -> Option<Order> {
-        lock(&self.turn).order.take()
+        lock(&self.order).take()
     }
 
     fn work(&self) {
-        let mut chunk = Chunk::default();
-        loop {
+        while let Some(mut chunk) = self.spare_chunk() {
             let (number, filled) = lock(&self.feed).fill(&mut chunk);
             if let Ok(Some(file)) = &filled {
                 chunk.convert(file);
             }
-            let waiting = |turn: &mut Turn| turn.next != number && !turn.ended;
-            let mut turn =
-                self.turn_passed.wait_while(lock(&self.turn), waiting).unwrap_or_else(PoisonError::into_inner);
-            let Turn { order: Some(order), ended: false, .. } = &mut *turn else { return };
-            let goes_on = filled.and_then(|file| file.map_or(Ok(false), |file| order.accept(&file, &mut chunk)));
-            turn.next += 1;
-            turn.ended = !matches!(goes_on, Ok(true));
-            drop(turn);
-            self.turn_passed.notify_all();
-            match goes_on {
-                Ok(true) if !self.halt.is_stopped() => {}
-                Ok(true) => return,
-                Ok(false) => return self.halt.end(Cause::InputEnded),
-                Err(error) => return self.halt.end(Cause::Failed(error)),
-            }
+            self.hand_in(number, filled, chunk);
         }
+    }
+
+    fn spare_chunk(&self) -> Option<Chunk> {
+        let rack = self.has_spare.wait_while(lock(&self.rack), |rack| rack.spare.is_empty() && !rack.ended);
+        Some(rack.unwrap_or_else(PoisonError::into_inner)).filter(|rack| !rack.ended)?.spare.pop()
+    }
+
+    /// Leaves a chunk for its turn, and hands on all whose turn has come.
+    fn hand_in(&self, number: u64, filled: Filled, chunk: Chunk) {
+        let mut rack = lock(&self.rack);
+        rack.early.insert(number, (filled, chunk));
+        while let Some((filled, mut chunk)) = rack.take_turn() {
+            drop(rack);
+            let goes_on = self.hand_on(filled, &mut chunk);
+            rack = lock(&self.rack);
+            if rack.spare.is_empty() {
+                self.has_spare.notify_all();
+            }
+            rack.spare.push(chunk);
+            (rack.next, rack.ended) = (rack.next + 1, !goes_on);
+        }
+    }
+
+    /// Says whether more chunks are wanted.
+    fn hand_on(&self, filled: Filled, chunk: &mut Chunk) -> bool {
+        let Some(order) = &mut *lock(&self.order) else { return false };
+        match filled.and_then(|file| file.map_or(Ok(false), |file| order.accept(&file, chunk))) {
+            Ok(true) => return !self.halt.is_stopped(),
+            Ok(false) => self.halt.end(Cause::InputEnded),
+            Err(error) => self.halt.end(Cause::Failed(error)),
+        }
+        false
+    }
+}
+
+impl Rack {
+    fn take_turn(&mut self) -> Option<(Filled, Chunk)> {
+        if self.ended { None } else { self.early.remove(&self.next) }
     }
 }

@@ -181,7 +181,7 @@ impl Order {
                     len = next_dirty.map_or(len, |dirty| len.min(dirty.record - at));
                     if let Some(throttle) = &mut self.throttle {
                         len = len.min(throttle.portion());
-                        self.sink.rest(self.point)?;
+                        self.sink.flush(self.point)?;
                         throttle.pass(len);
                         if self.stop.is_set() {
                             return Err(Error::failed("the job was stopped"));
@@ -202,7 +202,7 @@ impl Order {
         if at == end && too_long_at.is_some() {
             return Err(too_long().within(locator.locate(converted.marks[end].start as usize).0).within(&file.name));
         }
-        if self.resume.is_some() { Ok(()) } else { self.sink.rest(self.point) }
+        if self.resume.is_some() { Ok(()) } else { self.sink.flush(self.point) }
     }
 
     /// Ends the passing over, once it reaches where the earlier run got to and has seen the same records.

@@ -54,7 +54,7 @@ pub trait Sink: Send {
     fn push(&mut self, records: &mut Records) -> Result<()>;
 
     /// No more records may come for a while, so none should be held back without need.
-    fn rest(&mut self, point: Point) -> Result<()>;
+    fn flush(&mut self, point: Point) -> Result<()>;
 
     /// Waits for all that is under way. Only when the input is `whole` does a batch that is not full go too.
     fn drain(&mut self, _whole: bool) -> Result<()> {

@@ -58,7 +58,7 @@ impl Sink for Printer {
         Ok(())
     }
 
-    fn rest(&mut self, point: Point) -> Result<()> {
+    fn flush(&mut self, point: Point) -> Result<()> {
         self.end = Some(point);
         self.drain(false)
     }

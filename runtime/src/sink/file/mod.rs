@@ -145,7 +145,7 @@ impl Sink for Draft {
         self.member.write_all(records.take_all()).map_err(|error| cannot_write(&self.naming, error))
     }
 
-    fn rest(&mut self, point: Point) -> Result<()> {
+    fn flush(&mut self, point: Point) -> Result<()> {
         if self.ledger.keeps_state() && (self.compress.is_none() || self.checkpoint.elapsed() > CHECKPOINT) {
             let output_bytes = self.end_member().map_err(|error| cannot_write(&self.naming, error))?;
             self.ledger.reach(Point { output_bytes, ..point });

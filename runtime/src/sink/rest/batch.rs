@@ -1,10 +1,11 @@
 //! A request's body, kept so that it can be halved.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use bytes::Bytes;
+use bytes::{Bytes, BytesMut};
 
-use super::origin::Origins;
+use super::origin::{Excerpt, Origins};
 use crate::ledger::Point;
 use crate::sink::Records;
 
@@ -25,51 +26,55 @@ impl Envelope {
     }
 
     /// Ends a body that holds `before` and some records.
-    fn seal(&self, mut body: Vec<u8>) -> Bytes {
+    fn seal(&self, body: &mut BytesMut) -> Bytes {
         body.truncate(body.len() - usize::from(!self.keeps_last_separator));
         body.extend_from_slice(self.after.as_bytes());
-        body.into()
+        body.split().freeze()
     }
 }
 
-#[derive(Default)]
+/// Small bodies are cut from blocks of this size.
+const BLOCK: usize = 16 << 10;
+
 pub struct Draft {
-    body: Vec<u8>,
-    ends: Vec<usize>,
+    body: BytesMut,
     origins: Origins,
     end: Point,
     /// The length of the last body, which the next is likely to be near.
     usual_len: usize,
 }
 
+impl Default for Draft {
+    fn default() -> Self {
+        Self { body: BytesMut::with_capacity(BLOCK), origins: Origins::default(), end: Point::default(), usual_len: 0 }
+    }
+}
+
 impl Draft {
-    pub fn add(&mut self, envelope: &Envelope, records: &mut Records, count: usize) {
+    /// Takes the first `count` of `records`, which lie in `excerpt`.
+    pub fn add(&mut self, envelope: &Envelope, excerpt: &Arc<Excerpt>, records: &mut Records, count: usize) {
         if count == 0 {
             return;
         }
-        if self.ends.is_empty() {
+        if self.origins.count() == 0 {
             self.body.reserve(self.usual_len + self.usual_len / 16);
             self.body.extend_from_slice(envelope.before.as_bytes());
         }
-        self.origins.add(records, count);
-        let (from, to) = (records.converted.start_of(records.range.start), self.body.len());
-        self.ends
-            .extend(records.converted.marks[records.range.start..][..count].iter().map(|mark| mark.end - from + to));
+        self.origins.add(excerpt, records, count, self.body.len());
         self.body.extend_from_slice(records.take(count));
         self.end = *records.point;
     }
 
     pub fn finish(&mut self, envelope: &Envelope) -> Option<Batch> {
-        let usual_len = self.body.len() + envelope.after.len();
-        let Self { body, ends, origins, end, .. } = std::mem::replace(self, Self { usual_len, ..Self::default() });
-        (!ends.is_empty()).then(|| Batch { body: envelope.seal(body), ends, origins, end })
+        let origins = Some(std::mem::take(&mut self.origins)).filter(|origins| origins.count() > 0)?;
+        let body = envelope.seal(&mut self.body);
+        self.usual_len = body.len();
+        Some(Batch { body, origins, end: self.end })
     }
 }
 
 pub struct Batch {
     body: Bytes,
-    /// Where in the body each record's separator ends.
-    ends: Vec<usize>,
     pub origins: Origins,
     /// Just after its last record.
     pub end: Point,
@@ -77,11 +82,12 @@ pub struct Batch {
 
 impl Batch {
     pub fn records(&self) -> Range<usize> {
-        0..self.ends.len()
+        0..self.origins.count()
     }
 
+    /// About how much memory it holds.
     pub fn footprint(&self) -> usize {
-        self.body.len() + self.origins.footprint()
+        size_of::<Self>() + self.body.len() + self.origins.footprint()
     }
 
     /// The body for some of its records.
@@ -89,8 +95,7 @@ impl Batch {
         if records == self.records() {
             return self.body.clone();
         }
-        let start = records.start.checked_sub(1).map_or(envelope.before.len(), |before| self.ends[before]);
-        let between = &self.body[start..self.ends[records.end - 1] - 1];
-        envelope.seal([envelope.before.as_bytes(), between, b"\n"].concat())
+        let between = &self.body[self.origins.offset(records.start)..self.origins.offset(records.end) - 1];
+        envelope.seal(&mut Bytes::from([envelope.before.as_bytes(), between, b"\n"].concat()).into())
     }
 }

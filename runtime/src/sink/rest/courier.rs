@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use tokio::sync::{Mutex, mpsc};
 use tokio::task::JoinSet;
 
 use super::batch::{Batch, Envelope};
+use super::queue::Queue;
 use crate::halt::{Cause, Halt};
 use crate::http::{Outcome, Target};
 use crate::ledger::{Course, ErrorLimit, Ledger};
@@ -21,7 +21,7 @@ pub struct Courier {
     envelope: Envelope,
     ledger: Arc<Ledger>,
     halt: Halt,
-    queue: Mutex<(mpsc::Receiver<Vec<Batch>>, std::vec::IntoIter<Batch>)>,
+    queue: Arc<Queue>,
     key_prefix: String,
     refused: Counter,
     /// By the attempts that this one resumes.
@@ -34,10 +34,9 @@ impl Courier {
         envelope: Envelope,
         ledger: Arc<Ledger>,
         halt: Halt,
-        groups: mpsc::Receiver<Vec<Batch>>,
+        queue: Arc<Queue>,
     ) -> Self {
         let key_prefix = format!("{:016x}", digest(&[&ledger.run]));
-        let queue = Mutex::new((groups, Vec::new().into_iter()));
         let (refused, rejected_earlier) = (Counter::default(), ledger.rejects().count());
         refused.add(rejected_earlier);
         let delivered_earlier = ledger.safe_point().record > rejected_earlier;
@@ -53,24 +52,20 @@ impl Courier {
         }
         while let Some(outcome) = lanes.join_next().await {
             outcome.unwrap_or_else(|_| courier.halt.stop(Cause::Failed(Error::internal())));
+            // A lane ends only when no batch may begin, so the others need not wait for one.
+            courier.queue.close();
         }
     }
 
+    /// Batches begin in order: all lanes share one thread, and none yields between the queue and the ledger.
     async fn lane(&self) {
-        while let Some(batch) = self.next().await {
+        while !self.halt.is_stopped()
+            && let Some(batch) = self.queue.take().await.filter(|_| !self.halt.is_stopped())
+        {
             if let Err(error) = self.deliver(batch).await {
                 self.halt.stop(Cause::Failed(error));
             }
         }
-    }
-
-    /// Batches begin in order: all lanes share one thread, and none yields between here and the ledger.
-    async fn next(&self) -> Option<Batch> {
-        let (groups, group) = &mut *self.queue.lock().await;
-        while group.len() == 0 && !self.halt.is_stopped() {
-            *group = groups.recv().await?.into_iter();
-        }
-        group.next().filter(|_| !self.halt.is_stopped())
     }
 
     async fn deliver(&self, batch: Batch) -> Result<()> {

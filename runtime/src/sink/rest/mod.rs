@@ -3,6 +3,7 @@
 mod batch;
 mod courier;
 mod origin;
+mod queue;
 mod quota;
 mod rehearsal;
 
@@ -10,10 +11,10 @@ use std::num::{NonZeroU32, NonZeroU64};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use tokio::sync::mpsc;
-
 use self::batch::{Batch, Draft, Envelope};
 use self::courier::Courier;
+use self::origin::Excerpt;
+use self::queue::Queue;
 use self::quota::Quota;
 use super::{Destination, Records, Sink, Writer};
 use crate::halt::Halt;
@@ -22,10 +23,8 @@ use crate::ledger::{Ledger, Point};
 use crate::source::Context;
 use crate::{Error, Result};
 
-/// Batches cross to the sending thread in groups, so that a request for each record is not also a wake-up for each.
-const GROUP_BATCHES: usize = 256;
-const GROUP_BYTES: usize = 512 << 10;
-const QUEUED_GROUPS: usize = 6;
+/// The most batches that wait for the end of their chunk.
+const MOST_READY: usize = 64;
 
 pub struct RestWriter {
     pub endpoint: Endpoint,
@@ -84,17 +83,16 @@ impl Destination for Prepared {
         let Self { target, envelope, quota, concurrent, halt, .. } = *self;
         // glibc gives freed batches back to the kernel, and then faults each new one in again, unless it has seen a
         // larger block freed: that raises its thresholds (mallopt(3), M_MMAP_THRESHOLD).
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(QUEUED_GROUPS * GROUP_BYTES)));
-        let (queue, groups) = mpsc::channel(QUEUED_GROUPS);
-        let courier = Courier::new(target, envelope.clone(), ledger, halt, groups);
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(queue::FULL)));
+        let queue = Arc::<Queue>::default();
+        let courier = Courier::new(target, envelope.clone(), ledger, halt, queue.clone());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let thread = thread::Builder::new().name("send".into()).spawn(move || {
             runtime.block_on(courier.run(concurrent));
             // A name lookup that hangs must not hold up the exit.
             runtime.shutdown_background();
         })?;
-        let sender = Some((queue, thread));
-        Ok(Box::new(Batcher { envelope, quota, draft: Draft::default(), group: Vec::new(), group_bytes: 0, sender }))
+        Ok(Box::new(Batcher { envelope, quota, draft: Draft::default(), ready: Vec::new(), queue, sender: Some(thread) }))
     }
 
     fn rehearse(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
@@ -106,59 +104,40 @@ struct Batcher {
     envelope: Envelope,
     quota: Quota,
     draft: Draft,
-    group: Vec<Batch>,
-    group_bytes: usize,
-    sender: Option<(mpsc::Sender<Vec<Batch>>, JoinHandle<()>)>,
-}
-
-impl Batcher {
-    fn close_batch(&mut self) {
-        if let Some(batch) = self.draft.finish(&self.envelope) {
-            self.group_bytes += batch.footprint();
-            self.group.push(batch);
-        }
-    }
-
-    /// Blocks while the target is behind, which is what bounds memory.
-    fn send_group(&mut self) -> Result<()> {
-        let places = std::mem::take(&mut self.group_bytes).div_ceil(GROUP_BYTES).min(QUEUED_GROUPS);
-        let Some((queue, _)) = &self.sender else { return Ok(()) };
-        // A group of large batches takes several places in the queue: empty groups follow it.
-        for _ in 0..places {
-            queue.blocking_send(std::mem::take(&mut self.group)).map_err(|_| Error::failed("sending has stopped"))?;
-        }
-        Ok(())
-    }
+    /// A chunk's batches cross to the sending thread together, so that a request for each record is not also a
+    /// wake-up for each.
+    ready: Vec<Batch>,
+    queue: Arc<Queue>,
+    sender: Option<JoinHandle<()>>,
 }
 
 impl Sink for Batcher {
     fn push(&mut self, records: &mut Records) -> Result<()> {
+        let excerpt = Excerpt::of(records);
         while !records.range.is_empty() {
             let (count, full) = self.quota.admit(records);
-            self.draft.add(&self.envelope, records, count);
+            self.draft.add(&self.envelope, &excerpt, records, count);
             if full {
-                self.close_batch();
+                self.ready.extend(self.draft.finish(&self.envelope));
             }
-            if self.group.len() >= GROUP_BATCHES || self.group_bytes >= GROUP_BYTES {
-                self.send_group()?;
+            if self.ready.len() >= MOST_READY {
+                self.queue.put(&mut self.ready)?;
             }
         }
         Ok(())
     }
 
-    fn rest(&mut self, _: Point) -> Result<()> {
-        self.send_group()
+    fn flush(&mut self, _: Point) -> Result<()> {
+        self.queue.put(&mut self.ready)
     }
 
     fn drain(&mut self, whole: bool) -> Result<()> {
         if whole {
-            self.close_batch();
+            self.ready.extend(self.draft.finish(&self.envelope));
         }
-        let sent = self.send_group();
-        if let Some((queue, thread)) = self.sender.take() {
-            drop(queue);
-            thread.join().map_err(|_| Error::internal())?;
-        }
+        let sent = self.queue.put(&mut self.ready);
+        self.queue.close();
+        self.sender.take().map_or(Ok(()), JoinHandle::join).map_err(|_| Error::internal())?;
         sent
     }
 }

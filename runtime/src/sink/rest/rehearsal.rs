@@ -51,7 +51,7 @@ impl Sink for Rehearsal {
         Ok(())
     }
 
-    fn rest(&mut self, _: Point) -> Result<()> {
+    fn flush(&mut self, _: Point) -> Result<()> {
         self.out.flush()
     }
 
