@@ -10,7 +10,7 @@ use crate::simd::Level;
 const ENOUGH_BYTES: usize = 1 << 20;
 const ENOUGH_DIRTY: usize = 2000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Converted {
     /// Longer than what is in use, and all initialised.
     storage: Vec<u8>,
@@ -37,7 +37,7 @@ pub struct Mark {
     pub end: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Dirty {
     /// Its place in `marks`.
     pub record: usize,
@@ -84,6 +84,11 @@ impl Converted {
 
     pub fn output_len(&self) -> usize {
         self.start_of(self.marks.len())
+    }
+
+    /// The memory that its output holds.
+    pub fn size(&self) -> usize {
+        self.storage.len()
     }
 
     pub fn is_full(&self) -> bool {

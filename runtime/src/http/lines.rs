@@ -13,7 +13,7 @@ use reqwest::{Body, Response, ResponseBuilderExt};
 use tower_service::Service;
 use url::{Position, Url};
 
-use super::{Fault, Request};
+use super::{Fault, Payload, Request};
 use crate::{Error, lock};
 
 /// Routers forget a silent connection without telling either end.
@@ -27,7 +27,7 @@ pub(super) struct Lines {
     idle: Mutex<Vec<(Line, Instant)>>,
 }
 
-pub(super) type Line = SendRequest<Body>;
+pub(super) type Line = SendRequest<Payload>;
 
 impl Lines {
     /// `None` when the environment names a proxy for `url`.
@@ -42,12 +42,12 @@ impl Lines {
     }
 
     /// Waits for the head of the answer. Once its body is read, `release` the line.
-    pub async fn send(&self, request: Request) -> Result<(Response, Line), Fault> {
-        let Request { method, url, mut headers, body, .. } = request;
+    pub async fn send(&self, request: Request, body: Payload) -> Result<(Response, Line), Fault> {
+        let Request { method, url, mut headers, .. } = request;
         headers.entry(header::HOST).or_insert_with(|| self.host.clone());
         headers.entry(header::ACCEPT).or_insert(header::HeaderValue::from_static("*/*"));
         let target = url[Position::BeforePath..Position::AfterQuery].parse();
-        let mut message = hyper::Request::new(Body::from(body));
+        let mut message = hyper::Request::new(body);
         *message.uri_mut() = target.map_err(|error| Fault::fatal(format!("the request cannot be made: {error}")))?;
         (*message.method_mut(), *message.headers_mut()) = (method, headers);
         loop {

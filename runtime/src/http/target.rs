@@ -13,7 +13,7 @@ use reqwest::{Response, StatusCode};
 use super::client::MOST_HOPS;
 use super::lines::Lines;
 use super::verdict::{Expectation, Verdict, verdict};
-use super::{Client, Endpoint, Fault, Request, Role, SuccessWhen, header_text, masked, text_of};
+use super::{Client, Endpoint, Fault, Payload, Request, Role, SuccessWhen, header_text, masked, text_of};
 use crate::source::Context;
 use crate::stop::Stop;
 use crate::{Error, Result};
@@ -61,7 +61,7 @@ pub struct Target {
 
 /// One batch on its way.
 struct Delivery {
-    body: Bytes,
+    body: Payload,
     digest: Vec<u8>,
     key: HeaderValue,
     /// The records that are not yet counted as maybe duplicated.
@@ -107,12 +107,12 @@ impl Target {
     }
 
     /// Sends `body`, which holds `records` records, under the idempotency `key` until the matter is settled.
-    pub async fn deliver(&self, body: Bytes, key: &str, records: u64) -> Outcome {
+    pub async fn deliver(&self, body: Payload, key: &str, records: u64) -> Outcome {
         self.settle(body, key, records, false).await.unwrap_or_else(|error| self.failure(error))
     }
 
     /// The same, for a batch that an earlier run may have sent, and the target may still be working on.
-    pub async fn deliver_again(&self, body: Bytes, key: &str, records: u64) -> Outcome {
+    pub async fn deliver_again(&self, body: Payload, key: &str, records: u64) -> Outcome {
         self.client.tally.maybe_duplicated.add(records);
         self.settle(body, key, 0, true).await.unwrap_or_else(|error| self.failure(error))
     }
@@ -121,7 +121,7 @@ impl Target {
         Outcome::Failed(error.within(format_args!("{} {}", self.request.method, masked(&self.request.url))))
     }
 
-    async fn settle(&self, body: Bytes, key: &str, records: u64, again: bool) -> Result<Outcome> {
+    async fn settle(&self, body: Payload, key: &str, records: u64, again: bool) -> Result<Outcome> {
         let key = key.try_into().map_err(|_| Error::failed("the idempotency key holds a control character"))?;
         let (body, digest) = self.pack(body).await?;
         let mut delivery = Delivery { body, digest, key, uncounted: records, repeat: false, outcome_unknown: false };
@@ -144,15 +144,15 @@ impl Target {
     }
 
     /// The body as it is sent, and its digest: made once for all attempts.
-    async fn pack(&self, body: Bytes) -> Result<(Bytes, Vec<u8>)> {
+    async fn pack(&self, body: Payload) -> Result<(Payload, Vec<u8>)> {
         if !self.gzip && !self.client.credentials.signs() {
-            return Ok((body, Vec::new()));
+            return Ok((body.compact(), Vec::new()));
         }
         let (client, gzip, large) = (self.client.clone(), self.gzip, body.len() >= LARGE_BODY);
         let pack = move || {
-            let body = if gzip { compress(&body)? } else { body };
+            let body = if gzip { compress(&body.join())? } else { body.join() };
             let digest = client.credentials.digest(&body);
-            Ok((body, digest))
+            Ok((body.into(), digest))
         };
         if large { tokio::task::spawn_blocking(pack).await.map_err(std::io::Error::from)? } else { pack() }
     }
@@ -165,12 +165,14 @@ impl Target {
             if !client.gate.pass(&client.stop).await {
                 return Ok(Outcome::Stopped);
             }
-            let mut request =
-                Request { body: delivery.body.clone(), ..moved.as_ref().unwrap_or(&self.request).clone() };
+            let mut request = moved.as_ref().unwrap_or(&self.request).clone();
+            if client.credentials.signs() {
+                request.body = delivery.body.clone().join();
+            }
             request.headers.insert(IDEMPOTENCY_KEY, delivery.key.clone());
             let token = client.authorize(&mut request, &delivery.digest).await?;
             self.count(delivery);
-            let (response, body) = client.in_time(self.exchange(request)).await?;
+            let (response, body) = client.in_time(self.exchange(request, delivery.body.clone())).await?;
             if response.status() == StatusCode::UNAUTHORIZED && client.renew(token, &mut renewed).await {
                 delivery.repeat = true;
                 continue;
@@ -196,9 +198,11 @@ impl Target {
         Err(Fault::fatal(format!("more than {MOST_HOPS} redirects; put the final address in url")))
     }
 
-    async fn exchange(&self, request: Request) -> Result<(Response, Vec<u8>), Fault> {
-        let Some(lines) = &self.lines else { return Box::pin(self.client.exchange(request)).await };
-        let (response, line) = lines.send(request).await?;
+    async fn exchange(&self, request: Request, body: Payload) -> Result<(Response, Vec<u8>), Fault> {
+        let Some(lines) = &self.lines else {
+            return Box::pin(self.client.exchange(Request { body: body.join(), ..request })).await;
+        };
+        let (response, line) = lines.send(request, body).await?;
         self.client.read_answer(response).await.inspect(|_| lines.release(line))
     }
 

@@ -8,12 +8,12 @@ use crate::format::{Buffer, Converted};
 /// A chunk and its output are meant to fit in the second-level cache together.
 pub const CHUNK: usize = 128 << 10;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Chunk {
     /// The file's bytes.
     pub raw: Buffer,
     /// The same as UTF-8, when they are not.
-    decoded: Buffer,
+    pub decoded: Buffer,
     pub converted: Converted,
     /// It is its file's first, or last.
     pub first: bool,
@@ -31,6 +31,11 @@ impl Chunk {
         if file.output_encoding != UTF_8 {
             self.converted.rewrite(|record, out| encoding::encode(file.output_encoding, record, out));
         }
+    }
+
+    /// The memory that it holds.
+    pub fn size(&self) -> usize {
+        self.raw.padded().len() + self.decoded.padded().len() + self.converted.size()
     }
 
     pub fn passage(&self, encoding: &'static Encoding) -> Passage<'_> {

@@ -1,15 +1,17 @@
 //! Moves a source's records to a sink: read in turn, converted on every core, handed on in order.
 //!
 //! A worker takes its chunk through all three steps if it can, so the data stays in that core's
-//! cache. The number of chunks is fixed, so memory does not depend on the input.
+//! cache. Only so many chunks are under way, so memory does not depend on the input.
 
 mod chunk;
 mod encoding;
+mod excerpt;
 mod feed;
 mod files;
 mod meter;
 mod order;
 mod passage;
+mod rack;
 mod seam;
 mod selection;
 mod share;
@@ -17,12 +19,13 @@ mod throttle;
 mod versions;
 mod walk;
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
+pub use chunk::Chunk;
 pub(crate) use encoding::encode;
+pub use excerpt::Excerpt;
 pub use feed::Feed;
 pub use files::{File, Reading};
 pub use order::Order;
@@ -34,7 +37,7 @@ pub use versions::{Versions, source_version};
 
 use crate::halt::{Cause, Halt};
 use crate::{Error, Result, lock};
-use chunk::Chunk;
+use rack::Rack;
 use feed::Filled;
 
 /// Beyond this many, workers only queue for the one reader.
@@ -44,32 +47,19 @@ const CHUNKS_PER_WORKER: usize = 4;
 
 pub struct Pipeline {
     feed: Mutex<Feed>,
-    rack: Mutex<Rack>,
-    has_spare: Condvar,
+    rack: Rack,
     /// `None` once the run has taken it back.
     order: Mutex<Option<Order>>,
     halt: Halt,
-}
-
-/// The chunks that no worker holds.
-struct Rack {
-    /// The last is the likeliest to be in a cache.
-    spare: Vec<Chunk>,
-    /// By number, until their turn.
-    early: BTreeMap<u64, (Filled, Chunk)>,
-    /// The number of the chunk that goes next. Whoever takes that one out of `early` has the turn.
-    next: u64,
-    ended: bool,
 }
 
 impl Pipeline {
     /// Starts the workers. They tell `halt` when the input ends or fails.
     pub fn start(feed: Feed, order: Order, halt: Halt, workers: usize) -> Result<Arc<Self>> {
         let workers = workers.clamp(1, MOST_WORKERS);
-        let spare = std::iter::repeat_with(Chunk::default).take(workers * CHUNKS_PER_WORKER).collect();
-        let rack = Mutex::new(Rack { spare, early: BTreeMap::new(), next: 0, ended: false });
+        let rack = Rack::new(workers * CHUNKS_PER_WORKER);
         let (feed, order) = (Mutex::new(feed), Mutex::new(Some(order)));
-        let pipeline = Arc::new(Self { feed, rack, has_spare: Condvar::new(), order, halt });
+        let pipeline = Arc::new(Self { feed, rack, order, halt });
         for _ in 0..workers {
             let pipeline = pipeline.clone();
             thread::Builder::new().name("convert".into()).spawn(move || {
@@ -87,38 +77,17 @@ impl Pipeline {
     }
 
     fn work(&self) {
-        while let Some(mut chunk) = self.spare_chunk() {
+        while let Some(mut chunk) = self.rack.take() {
             let (number, filled) = lock(&self.feed).fill(&mut chunk);
             if let Ok(Some(file)) = &filled {
                 chunk.convert(file);
             }
-            self.hand_in(number, filled, chunk);
-        }
-    }
-
-    fn spare_chunk(&self) -> Option<Chunk> {
-        let rack = self.has_spare.wait_while(lock(&self.rack), |rack| rack.spare.is_empty() && !rack.ended);
-        Some(rack.unwrap_or_else(PoisonError::into_inner)).filter(|rack| !rack.ended)?.spare.pop()
-    }
-
-    /// Leaves a chunk for its turn, and hands on all whose turn has come.
-    fn hand_in(&self, number: u64, filled: Filled, chunk: Chunk) {
-        let mut rack = lock(&self.rack);
-        rack.early.insert(number, (filled, chunk));
-        while let Some((filled, mut chunk)) = rack.take_turn() {
-            drop(rack);
-            let goes_on = self.hand_on(filled, &mut chunk);
-            rack = lock(&self.rack);
-            if rack.spare.is_empty() {
-                self.has_spare.notify_all();
-            }
-            rack.spare.push(chunk);
-            (rack.next, rack.ended) = (rack.next + 1, !goes_on);
+            self.rack.hand_in(number, (filled, chunk), |filled, chunk| self.hand_on(filled, chunk));
         }
     }
 
     /// Says whether more chunks are wanted.
-    fn hand_on(&self, filled: Filled, chunk: &mut Chunk) -> bool {
+    fn hand_on(&self, filled: Filled, chunk: &mut Arc<Chunk>) -> bool {
         let Some(order) = &mut *lock(&self.order) else { return false };
         match filled.and_then(|file| file.map_or(Ok(false), |file| order.accept(&file, chunk))) {
             Ok(true) => return !self.halt.is_stopped(),
@@ -129,8 +98,3 @@ impl Pipeline {
     }
 }
 
-impl Rack {
-    fn take_turn(&mut self) -> Option<(Filled, Chunk)> {
-        if self.ended { None } else { self.early.remove(&self.next) }
-    }
-}

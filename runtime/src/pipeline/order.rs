@@ -53,7 +53,7 @@ impl Order {
     }
 
     /// Says whether more records are wanted.
-    pub(super) fn accept(&mut self, file: &Arc<File>, chunk: &mut Chunk) -> Result<bool> {
+    pub(super) fn accept(&mut self, file: &Arc<File>, chunk: &mut Arc<Chunk>) -> Result<bool> {
         self.ledger.tally.bytes.add(chunk.raw.len() as u64);
         if chunk.first {
             self.begin(file);
@@ -61,7 +61,7 @@ impl Order {
         self.take(file, chunk)
     }
 
-    fn take(&mut self, file: &Arc<File>, chunk: &mut Chunk) -> Result<bool> {
+    fn take(&mut self, file: &Arc<File>, chunk: &mut Arc<Chunk>) -> Result<bool> {
         if !self.unfinished.is_empty() {
             // This chunk was converted as if a record began it, and none did.
             self.unfinished.extend(&chunk.raw);
@@ -69,6 +69,7 @@ impl Order {
             if !chunk.last && self.parsed > CHUNK && self.unfinished.len() < (2 * self.parsed).min(RECORD_LIMIT + 1) {
                 return Ok(true);
             }
+            let chunk = Arc::make_mut(chunk);
             std::mem::swap(&mut self.unfinished, &mut chunk.raw);
             self.unfinished.clear();
             chunk.convert(file);
@@ -90,26 +91,24 @@ impl Order {
                 let fits = self.parsed <= RECORD_LIMIT;
                 return if fits { Ok(true) } else { Err(too_long().within(self.place).within(&file.name)) };
             }
-            chunk.raw.drop_front(consumed);
-            if chunk.raw.len() > 2 * CHUNK {
-                return self.take_in_pieces(file, chunk);
+            if chunk.raw.len() - consumed > 2 * CHUNK {
+                return self.take_in_pieces(file, &chunk.raw[consumed..], chunk.last);
             }
+            // A copy, if the sink has kept this one.
+            let chunk = Arc::make_mut(chunk);
+            chunk.raw.drop_front(consumed);
             chunk.convert(file);
         }
     }
 
     /// What was read along with a long record can be as long, and each pause would scan all of it again.
-    fn take_in_pieces(&mut self, file: &Arc<File>, chunk: &mut Chunk) -> Result<bool> {
-        let (whole, last) = (std::mem::take(&mut chunk.raw), chunk.last);
-        let mut rest = &whole[..];
+    fn take_in_pieces(&mut self, file: &Arc<File>, mut rest: &[u8], last: bool) -> Result<bool> {
         while !rest.is_empty() {
             let piece;
             (piece, rest) = rest.split_at(rest.get(..CHUNK).map_or(rest.len(), |front| file.cut(front)));
-            chunk.raw.clear();
-            chunk.raw.extend(piece);
-            chunk.last = last && rest.is_empty();
+            let mut chunk = Chunk { raw: piece.into(), last: last && rest.is_empty(), ..Chunk::default() };
             chunk.convert(file);
-            if !self.take(file, chunk)? {
+            if !self.take(file, &mut Arc::new(chunk))? {
                 return Ok(false);
             }
         }
@@ -139,7 +138,7 @@ impl Order {
         }
     }
 
-    fn hand_on(&mut self, file: &Arc<File>, chunk: &Chunk) -> Result<()> {
+    fn hand_on(&mut self, file: &Arc<File>, chunk: &Arc<Chunk>) -> Result<()> {
         let (converted, first) = (&chunk.converted, self.point.record);
         if let Some(anchor) = self.point.anchor.as_mut().filter(|anchor| file.can_jump && anchor.versions.validated) {
             (anchor.record, anchor.place) = (first, Some(self.place));
@@ -190,7 +189,7 @@ impl Order {
                     self.ledger.tally.read.add(len as u64);
                     self.sink.push(&mut Records {
                         file,
-                        converted,
+                        chunk,
                         range: at..at + len,
                         locator: &mut locator,
                         point: &mut self.point,

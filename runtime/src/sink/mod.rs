@@ -10,10 +10,9 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::Result;
-use crate::format::Converted;
 use crate::halt::Halt;
 use crate::ledger::{Ledger, Point};
-use crate::pipeline::{File, Locator};
+use crate::pipeline::{Chunk, File, Locator};
 use crate::source::Context;
 
 /// A writer's settings, as generated code spells them.
@@ -70,8 +69,8 @@ pub trait Sink: Send {
 /// Clean records that follow one another in a chunk.
 pub struct Records<'a, 'c> {
     pub file: &'a Arc<File>,
-    pub converted: &'a Converted,
-    /// Those not yet taken, as places in `converted.marks`.
+    pub chunk: &'a Arc<Chunk>,
+    /// Those not yet taken, as places in the chunk's marks.
     pub range: Range<usize>,
     pub locator: &'a mut Locator<'c>,
     /// Just before the first of them.
@@ -81,7 +80,7 @@ pub struct Records<'a, 'c> {
 impl<'a> Records<'a, '_> {
     /// Takes the first `count`, and gives their output.
     pub fn take(&mut self, count: usize) -> &'a [u8] {
-        let output = self.converted.output(self.range.start..self.range.start + count);
+        let output = self.chunk.converted.output(self.range.start..self.range.start + count);
         self.range.start += count;
         self.point.pass(count, output);
         output

@@ -75,7 +75,7 @@ impl Courier {
         let edge = |index: usize| match index {
             0 => first,
             _ if index == batch.records().end => batch.end.record,
-            _ => batch.origins.record(index),
+            _ => batch.record(index),
         };
         let mut parts = vec![batch.records()];
         while let Some(part) = parts.pop() {
@@ -94,10 +94,8 @@ impl Courier {
                 }
                 _ if self.halt.is_stopped() => return Ok(()),
                 course => {
-                    let body = batch.body(part.clone(), envelope);
+                    let (body, checksum) = batch.body(part.clone(), envelope);
                     // The checksum keeps other data from taking a key over, should a run's id be used again.
-                    // It leaves out the envelope, which may hold a credential that changes between attempts.
-                    let checksum = crc32fast::hash(&body[envelope.before.len()..body.len() - envelope.after.len()]);
                     let key = format!("{}-{}-{count}-{checksum:08x}", self.key_prefix, span.start);
                     Some(match course {
                         Course::SendAgain => Box::pin(self.target.deliver_again(body, &key, count)).await,
@@ -124,7 +122,7 @@ impl Courier {
                     let why = format!("among the {count} records from here: {why}");
                     return Err(Error::failed(format!(
                         "{}\n{}",
-                        batch.origins.reject(part.start, &why),
+                        batch.reject(part.start, &why),
                         ErrorLimit::exceeded(0)
                     )));
                 }
@@ -140,11 +138,11 @@ impl Courier {
     /// How many of these records an earlier attempt put in the rejects file.
     fn logged(&self, batch: &Batch, part: &Range<usize>) -> u64 {
         let rejects = self.ledger.rejects();
-        part.clone().filter(|&index| rejects.has(batch.origins.record(index), batch.origins.raw(index))).count() as u64
+        part.clone().filter(|&index| rejects.has(batch.record(index), batch.text(index))).count() as u64
     }
 
     fn reject(&self, batch: &Batch, index: usize, why: &str) -> Result<()> {
-        self.ledger.reject_refused(&batch.origins.reject(index, why))?;
+        self.ledger.reject_refused(&batch.reject(index, why))?;
         self.refused.add(1);
         if self.refused.get() >= HOPELESS && !self.delivered_earlier && self.ledger.tally.written.get() == 0 {
             return Err(Error::failed(format!(

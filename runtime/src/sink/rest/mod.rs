@@ -2,7 +2,6 @@
 
 mod batch;
 mod courier;
-mod origin;
 mod queue;
 mod quota;
 mod rehearsal;
@@ -11,15 +10,15 @@ use std::num::{NonZeroU32, NonZeroU64};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use self::batch::{Batch, Draft, Envelope};
+use self::batch::{Batch, Envelope};
 use self::courier::Courier;
-use self::origin::Excerpt;
 use self::queue::Queue;
 use self::quota::Quota;
 use super::{Destination, Records, Sink, Writer};
 use crate::halt::Halt;
 use crate::http::{Endpoint, Target, TargetRules};
 use crate::ledger::{Ledger, Point};
+use crate::pipeline::Excerpt;
 use crate::source::Context;
 use crate::{Error, Result};
 
@@ -54,12 +53,12 @@ impl Writer for RestWriter {
     fn prepare(&self, context: &Context, halt: &Halt) -> Result<Box<dyn Destination>> {
         let params = &context.params;
         let (before, after) = (params.body(self.before, Some("json"))?, params.body(self.after, Some("json"))?);
-        let envelope = Envelope { before, after, keeps_last_separator: self.rules.ndjson };
+        let envelope_identity = params.masker().mask(&format!("{before} {after}"));
+        let envelope = Envelope { before: before.into(), after: after.into(), keeps_last_separator: self.rules.ndjson };
         let records = params.number("batchSize", self.batch_size)?.map_or(512, NonZeroU32::get);
         let bytes = params.number("maxBatchBytes", self.max_batch_bytes)?.map_or(8 << 20, NonZeroU64::get);
         let quota = Quota::new(if self.batched { records as usize } else { 1 }, envelope.room_within(bytes as usize));
         let target = Target::prepare(&self.endpoint, &self.rules, context, halt.stop.clone())?;
-        let envelope_identity = params.masker().mask(&format!("{} {}", envelope.before, envelope.after));
         let identity = format!("{} {records} {bytes} {} {envelope_identity}", target.identity(), self.batched);
         Ok(Box::new(Prepared { target, envelope, quota, identity, concurrent: context.concurrent, halt: halt.clone() }))
     }
@@ -81,18 +80,15 @@ impl Destination for Prepared {
 
     fn open(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
         let Self { target, envelope, quota, concurrent, halt, .. } = *self;
-        // glibc gives freed batches back to the kernel, and then faults each new one in again, unless it has seen a
-        // larger block freed: that raises its thresholds (mallopt(3), M_MMAP_THRESHOLD).
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(queue::FULL)));
         let queue = Arc::<Queue>::default();
-        let courier = Courier::new(target, envelope.clone(), ledger, halt, queue.clone());
+        let courier = Courier::new(target, envelope, ledger, halt, queue.clone());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let thread = thread::Builder::new().name("send".into()).spawn(move || {
             runtime.block_on(courier.run(concurrent));
             // A name lookup that hangs must not hold up the exit.
             runtime.shutdown_background();
         })?;
-        Ok(Box::new(Batcher { envelope, quota, draft: Draft::default(), ready: Vec::new(), queue, sender: Some(thread) }))
+        Ok(Box::new(Batcher { quota, draft: Batch::default(), ready: Vec::new(), queue, sender: Some(thread) }))
     }
 
     fn rehearse(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
@@ -101,9 +97,8 @@ impl Destination for Prepared {
 }
 
 struct Batcher {
-    envelope: Envelope,
     quota: Quota,
-    draft: Draft,
+    draft: Batch,
     /// A chunk's batches cross to the sending thread together, so that a request for each record is not also a
     /// wake-up for each.
     ready: Vec<Batch>,
@@ -113,12 +108,14 @@ struct Batcher {
 
 impl Sink for Batcher {
     fn push(&mut self, records: &mut Records) -> Result<()> {
-        let excerpt = Excerpt::of(records);
+        let excerpt = Arc::new(Excerpt::of(records));
         while !records.range.is_empty() {
             let (count, full) = self.quota.admit(records);
-            self.draft.add(&self.envelope, &excerpt, records, count);
+            if count > 0 {
+                self.draft.add(&excerpt, records, count);
+            }
             if full {
-                self.ready.extend(self.draft.finish(&self.envelope));
+                self.ready.push(std::mem::take(&mut self.draft));
             }
             if self.ready.len() >= MOST_READY {
                 self.queue.put(&mut self.ready)?;
@@ -132,8 +129,8 @@ impl Sink for Batcher {
     }
 
     fn drain(&mut self, whole: bool) -> Result<()> {
-        if whole {
-            self.ready.extend(self.draft.finish(&self.envelope));
+        if whole && !self.draft.records().is_empty() {
+            self.ready.push(std::mem::take(&mut self.draft));
         }
         let sent = self.queue.put(&mut self.ready);
         self.queue.close();

@@ -10,7 +10,7 @@ use crate::{Error, Result, lock};
 
 /// In bytes: more than the pipeline makes in one of the scheduler's time slices, so that no core idles while the
 /// sending thread waits for its turn.
-pub const FULL: usize = 6 << 20;
+const FULL: usize = 4 << 20;
 
 #[derive(Default)]
 pub struct Queue {
@@ -35,7 +35,7 @@ impl Queue {
             return Ok(());
         }
         let mut state = lock(&self.state);
-        state.bytes += batches.iter().map(Batch::footprint).sum::<usize>();
+        state.bytes += batches.iter().map(|batch| batch.footprint).sum::<usize>();
         state.batches.extend(batches.drain(..));
         state.is_draining = state.bytes >= FULL;
         drop(state);
@@ -60,7 +60,7 @@ impl Queue {
     fn try_take(&self) -> Option<Option<Batch>> {
         let mut state = lock(&self.state);
         let batch = state.batches.pop_front();
-        state.bytes -= batch.as_ref().map_or(0, Batch::footprint);
+        state.bytes -= batch.as_ref().map_or(0, |batch| batch.footprint);
         let has_room = state.is_draining && state.bytes <= FULL / 2;
         state.is_draining &= !has_room;
         let (is_closed, has_more) = (state.is_closed, !state.batches.is_empty());

@@ -26,8 +26,8 @@ impl Quota {
     /// How many of `records` join the open batch, and whether it is then full. A record too large for any goes alone.
     pub fn admit(&mut self, records: &Records) -> (usize, bool) {
         let Self { most, taken } = self;
-        let marks = &records.converted.marks[records.range.clone()];
-        let start = records.converted.start_of(records.range.start);
+        let marks = &records.chunk.converted.marks[records.range.clone()];
+        let start = records.chunk.converted.start_of(records.range.start);
         let input = |marks: &[Mark]| marks.iter().map(|mark| (mark.stop - mark.start) as usize).sum::<usize>();
 
         let offered = &marks[..marks.len().min(most.records - taken.records)];
@@ -42,7 +42,7 @@ impl Quota {
             *taken = Amount::default();
             return (count + usize::from(alone), true);
         }
-        let output = taken.output + records.converted.start_of(records.range.end) - start;
+        let output = taken.output + records.chunk.converted.start_of(records.range.end) - start;
         *taken = Amount { records: taken.records + count, output, input: total };
         (count, false)
     }

@@ -25,7 +25,7 @@ impl Rehearsal {
 
     fn end_body(&mut self) -> Result<()> {
         if self.separator.take().is_some() {
-            self.out.write(self.envelope.after.as_bytes())?;
+            self.out.write(&self.envelope.after)?;
             self.out.write(b"\n")?;
         }
         Ok(())
@@ -39,7 +39,7 @@ impl Sink for Rehearsal {
             if let [output @ .., separator] = records.take(count) {
                 match self.separator.replace(*separator) {
                     Some(separator) => self.out.write(&[separator]),
-                    None => self.out.write(self.envelope.before.as_bytes()),
+                    None => self.out.write(&self.envelope.before),
                 }?;
                 self.out.write(output)?;
                 self.ledger.tally.written.add(count as u64);
