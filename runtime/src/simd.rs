@@ -4,7 +4,7 @@
 //! NEON, or plain code) and, on x86, for AVX2. Which one runs is chosen at run time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u8x32;
+use fearless_simd::{mask8x32, u8x32};
 
 /// The bytes in a [`Block`].
 pub const BLOCK: usize = 32;
@@ -119,6 +119,12 @@ impl<L: Level> Block<L> {
         ((self.0 ^ 2).simd_le(b'"' ^ 2) | self.0.simd_eq(b'\\')).to_bitmask() as u32
     }
 
+    #[inline(always)]
+    fn with(self, byte: u8, places: u32) -> Self {
+        let simd = self.0.simd;
+        Self(mask8x32::from_bitmask(simd, places.into()).select(u8x32::splat(simd, byte), self.0))
+    }
+
     /// The bytes from `low` to `slack` above it, each by its own bounds.
     #[inline(always)]
     pub fn within(self, low: Self, slack: Self) -> u32 {
@@ -144,6 +150,17 @@ impl<L: Level> Stripe<L> {
     pub fn load(level: L, bytes: &[u8; STRIPE]) -> Self {
         let (halves, _) = bytes.as_chunks();
         Self(level.load(&halves[0]), level.load(&halves[1]))
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> [u8; STRIPE] {
+        self.0.0.combine(self.1.0).into()
+    }
+
+    /// The same, but with `byte` in some places.
+    #[inline(always)]
+    pub fn with(self, byte: u8, places: u64) -> Self {
+        Self(self.0.with(byte, places as u32), self.1.with(byte, (places >> BLOCK) as u32))
     }
 
     #[inline(always)]

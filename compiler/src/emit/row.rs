@@ -182,6 +182,7 @@ impl<'a> Row<'a> {
         let pattern = |pattern: &Option<String>| pattern.as_ref().map(|pattern| self.pattern_name(pattern));
         let read = pattern(&column.read.pattern).map_or(quote!(None), |name| quote!(Some(&#name)));
         let (call, gives) = match (column.conversion, pattern(&column.write.pattern)) {
+            (Conversion::String, _) if column.write.kind == Type::Bytes => (quote!(bytes()), Type::Bytes),
             (Conversion::String, _) => (quote!(string()), Type::String),
             (Conversion::Long, _) => (quote!(long()), Type::Long),
             (Conversion::Double, _) => (quote!(double()), Type::Double),

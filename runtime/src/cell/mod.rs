@@ -13,6 +13,7 @@ mod typed;
 pub use constant::Constant;
 pub use scratch::{Fault, Scratch};
 pub(crate) use span::literal;
+pub(crate) use typed::Holds;
 pub use typed::{Bytes, Date, Double, Long, Text};
 
 pub use crate::raw::{PADDING, Span};
@@ -29,6 +30,16 @@ pub struct Rules<'a> {
 
 impl Rules<'_> {
     pub const PLAIN: Self = Self { null_formats: &[], separators: Separators::PLAIN };
+
+    #[inline(always)]
+    pub(crate) fn unless_null(self, text: Span<'_>) -> Option<Span<'_>> {
+        for null in self.null_formats {
+            if null.as_bytes() == text.bytes() {
+                return None;
+            }
+        }
+        Some(text)
+    }
 }
 
 /// One cell, not yet looked at. Each way to read it gives `None` for null, and for a dirty cell,
@@ -47,13 +58,12 @@ pub trait Cell<'a>: Copy {
 
     #[inline(always)]
     fn string(self) -> Option<Text<'a>> {
-        read(
-            self,
-            #[inline(always)]
-            |_, text| Some(Some(text)),
-            |unusual| Some(unusual.cell),
-        )
-        .map(Text)
+        self.bytes().map(|bytes| Text::new(bytes.0))
+    }
+
+    #[inline(always)]
+    fn bytes(self) -> Option<Bytes<'a>> {
+        self.rules().unless_null(self.text()?).map(Bytes)
     }
 
     #[inline(always)]
@@ -116,7 +126,7 @@ pub trait Cell<'a>: Copy {
             },
             |unusual| unusual.date_as_text(format, write, zone),
         )
-        .map(Text)
+        .map(|span| formatted(span, write))
     }
 
     #[inline(always)]
@@ -132,7 +142,7 @@ pub trait Cell<'a>: Copy {
     /// Epoch milliseconds, as a date in the writer's `format`.
     #[inline(always)]
     fn epoch_as_text(self, write: &Pattern, zone: &Zone) -> Option<Text<'a>> {
-        read(self, |_, _| None, |unusual| unusual.epoch_as_date(&self.rules().separators, Some(write), zone)).map(Text)
+        read(self, |_, _| None, |unusual| unusual.epoch_as_date(&self.rules().separators, Some(write), zone)).map(|span| formatted(span, write))
     }
 }
 
@@ -143,7 +153,7 @@ fn read<'a, C: Cell<'a>, T>(
     quick: impl FnOnce(C::Level, Span<'a>) -> Option<Option<T>>,
     general: impl FnOnce(Unusual<'a>) -> Option<T>,
 ) -> Option<T> {
-    let text = not_null(cell)?;
+    let text = cell.bytes()?.0;
     if let Some(level) = cell.level() {
         match quick(level, text) {
             Some(value) => return value,
@@ -155,12 +165,6 @@ fn read<'a, C: Cell<'a>, T>(
 }
 
 #[inline(always)]
-fn not_null<'a>(cell: impl Cell<'a>) -> Option<Span<'a>> {
-    let text = cell.text()?;
-    for null in cell.rules().null_formats {
-        if null.as_bytes() == text.bytes() {
-            return None;
-        }
-    }
-    Some(text)
+fn formatted<'a>(span: Span<'a>, pattern: &Pattern) -> Text<'a> {
+    Text { span, holds: if pattern.needs_json_escapes { Holds::Anything } else { Holds::NoEscapes } }
 }

@@ -17,24 +17,50 @@ pub struct Date<'a>(pub(crate) Span<'a>);
 
 /// Any UTF-8.
 #[derive(Clone, Copy)]
-pub struct Text<'a>(pub(crate) Span<'a>);
+pub struct Text<'a> {
+    pub(crate) span: Span<'a>,
+    pub(crate) holds: Holds,
+}
+
+/// What is known of a text's bytes, that may spare its writer some work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Holds {
+    Anything,
+    /// Each `"` twice, as in CSV. JSON has only to make a `\` of the first.
+    DoubledQuotes,
+    /// Nothing that JSON escapes.
+    NoEscapes,
+}
+
+impl<'a> Text<'a> {
+    #[inline(always)]
+    pub(crate) fn new(span: Span<'a>) -> Self {
+        Self { span, holds: Holds::Anything }
+    }
+}
 
 /// UTF-8 that JSON carries as base64.
 #[derive(Clone, Copy)]
 pub struct Bytes<'a>(pub(crate) Span<'a>);
 
-/// The casts that leave the text as it is.
-macro_rules! relabel {
-    ($($from:ident => $to:ident),*) => {$(
-        impl<'a> From<$from<'a>> for $to<'a> {
+macro_rules! as_text {
+    ($($kind:ident),*) => {$(
+        impl<'a> From<$kind<'a>> for Text<'a> {
             #[inline(always)]
-            fn from(value: $from<'a>) -> Self {
-                Self(value.0)
+            fn from(value: $kind<'a>) -> Self {
+                Self { span: value.0, holds: Holds::NoEscapes }
             }
         }
     )*};
 }
-relabel!(Long => Double, Long => Text, Double => Text, Date => Text, Text => Bytes);
+as_text!(Long, Double, Date);
+
+impl<'a> From<Long<'a>> for Double<'a> {
+    #[inline(always)]
+    fn from(value: Long<'a>) -> Self {
+        Self(value.0)
+    }
+}
 
 impl From<bool> for Long<'_> {
     #[inline(always)]
@@ -53,6 +79,6 @@ impl From<bool> for Double<'_> {
 impl From<bool> for Text<'_> {
     #[inline(always)]
     fn from(value: bool) -> Self {
-        Self([literal!(b"false"), literal!(b"true")][usize::from(value)])
+        Self { span: [literal!(b"false"), literal!(b"true")][usize::from(value)], holds: Holds::NoEscapes }
     }
 }

@@ -4,7 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::Out;
-use crate::cell::{Bytes, Date, Double, Long, Span, Text, literal};
+use super::doubled::Pairs;
+use crate::cell::{Bytes, Date, Double, Holds, Long, Span, Text, literal};
 use crate::raw::SLACK;
 use crate::simd::{BLOCK, Level, STRIPE, Stripe};
 
@@ -138,12 +139,21 @@ impl<L: Level> Out<'_, L> {
     }
 
     #[inline(always)]
-    fn escaped(&mut self, text: Span) {
+    fn escaped(&mut self, text: Text) {
+        let mut pairs = Pairs::default();
         self.raw(b"\"");
         self.rewrite(
-            text,
+            text.span,
             #[inline(always)]
-            |stripe| stripe.json_specials(),
+            |stripe| {
+                let specials = stripe.json_specials();
+                if text.holds != Holds::DoubledQuotes {
+                    return specials;
+                }
+                let quotes = stripe.equal(b'"');
+                *stripe = stripe.with(b'\\', pairs.firsts(quotes));
+                specials & !quotes
+            },
             #[inline(always)]
             |out, byte| {
                 let escape = &ESCAPES[usize::from(byte & 0x7f)];
@@ -211,8 +221,9 @@ impl ToJson for Date<'_> {
 impl ToJson for Text<'_> {
     #[inline(always)]
     fn write(self, before: &[u8], out: &mut Out<impl Level>) {
-        let text = self.0;
-        if out.level.load(text.block()).json_specials().trailing_zeros() as usize >= text.len() {
+        let text = self.span;
+        let specials = if self.holds == Holds::NoEscapes { 0 } else { out.level.load(text.block()).json_specials() };
+        if specials.trailing_zeros() as usize >= text.len() {
             out.quoted::<BLOCK>(before, text);
         } else if Stripe::load(out.level, text.ahead(0)).json_specials().trailing_zeros() as usize >= text.len() {
             out.quoted::<STRIPE>(before, text);
@@ -220,7 +231,7 @@ impl ToJson for Text<'_> {
             out.bytes(before);
             out.aside(
                 #[inline(always)]
-                move |out| out.escaped(text),
+                move |out| out.escaped(self),
             );
         }
     }

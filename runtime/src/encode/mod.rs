@@ -1,8 +1,10 @@
 //! From a row to its bytes: the calls that a writer's generated code makes.
 
+mod doubled;
 mod json;
 mod text;
 
+pub(crate) use doubled::undouble;
 pub use json::ToJson;
 pub use text::{Quoting, Style, TextWriter, ToText};
 
@@ -90,29 +92,30 @@ impl<'a, L: Level> Out<'a, L> {
         );
     }
 
-    /// Copies `text`, but has `replace` write each byte that `special` picks out.
+    /// Copies `text`, but has `replace` write each byte that `special` picks out. `special` may also change others.
     #[inline(always)]
-    pub(crate) fn rewrite(
+    fn rewrite(
         &mut self,
         text: Span,
-        mut special: impl FnMut(Stripe<L>) -> u64,
+        mut special: impl FnMut(&mut Stripe<L>) -> u64,
         mut replace: impl FnMut(&mut Self, u8),
     ) {
-        let mut rest = text;
+        let (mut rest, mut copy) = (text, [0; 2 * STRIPE]);
         loop {
             let len = rest.len().min(STRIPE);
-            let stripe = rest.ahead(0);
-            let mut specials = special(Stripe::load(self.level, stripe));
-            let mut done = 0;
+            let mut stripe = Stripe::load(self.level, rest.ahead(0));
+            let (mut specials, mut done) = (special(&mut stripe), 0);
+            copy[..STRIPE].copy_from_slice(&stripe.bytes());
+            let copy = Span::new(&copy, STRIPE);
             // A special byte beyond the text ends the loop, just as having none does.
             while (specials.trailing_zeros() as usize) < len {
                 let next = specials.trailing_zeros() as usize;
-                self.put::<STRIPE>(rest.ahead(done), next.wrapping_sub(done));
-                replace(self, stripe[next]);
+                self.put::<STRIPE>(copy.ahead(done), next.wrapping_sub(done));
+                replace(self, copy.bytes()[next]);
                 done = next + 1;
                 specials &= specials - 1;
             }
-            self.put::<STRIPE>(rest.ahead(done), len.wrapping_sub(done));
+            self.put::<STRIPE>(copy.ahead(done), len.wrapping_sub(done));
             if rest.len() <= STRIPE {
                 return;
             }

@@ -1,7 +1,7 @@
 //! Values as the cells of a delimited line.
 
-use super::Out;
-use crate::cell::{Bytes, Date, Double, Long, Scratch, Span, Text};
+use super::{Out, undouble};
+use crate::cell::{Bytes, Date, Double, Holds, Long, Scratch, Span, Text};
 use crate::simd::{Level, STRIPE, Stripe};
 
 /// What happens to a cell that holds a delimiter or a line break.
@@ -40,7 +40,7 @@ pub trait ToText: Copy {
     /// Whether it can hold any character at all.
     const FREE_TEXT: bool = false;
 
-    fn text<'a>(self, scratch: &'a Scratch) -> Span<'a>
+    fn text<'a>(self, level: impl Level, scratch: &'a Scratch) -> Span<'a>
     where
         Self: 'a;
 }
@@ -56,7 +56,7 @@ impl<L: Level> Out<'_, L> {
             #[inline(always)]
             || {
                 let Some(value) = value else { return self.bytes(W::STYLE.null) };
-                let text = value.text(self.scratch);
+                let text = value.text(self.level, self.scratch);
                 if W::STYLE.quoting == Quoting::Never || !(T::FREE_TEXT || W::CHECK_EVERY_TYPE) {
                     self.span(text);
                 } else if specials(&W::STYLE, Stripe::load(self.level, text.ahead(0))).trailing_zeros() as usize
@@ -164,28 +164,40 @@ macro_rules! as_it_is {
             const FREE_TEXT: bool = $free;
 
             #[inline(always)]
-            fn text<'a>(self, _: &'a Scratch) -> Span<'a> where Self: 'a {
+            fn text<'a>(self, _: impl Level, _: &'a Scratch) -> Span<'a> where Self: 'a {
                 self.0
             }
         }
     )*};
 }
-as_it_is!(Long: false, Double: false, Text: true, Bytes: true);
+as_it_is!(Long: false, Double: false, Bytes: true);
 
-impl ToText for bool {
+impl ToText for Text<'_> {
+    const FREE_TEXT: bool = true;
+
     #[inline(always)]
-    fn text<'a>(self, _: &'a Scratch) -> Span<'a>
+    fn text<'a>(self, level: impl Level, scratch: &'a Scratch) -> Span<'a>
     where
         Self: 'a,
     {
-        Text::from(self).0
+        if self.holds == Holds::DoubledQuotes { undouble(level, self.span, b'"', scratch) } else { self.span }
+    }
+}
+
+impl ToText for bool {
+    #[inline(always)]
+    fn text<'a>(self, _: impl Level, _: &'a Scratch) -> Span<'a>
+    where
+        Self: 'a,
+    {
+        Text::from(self).span
     }
 }
 
 /// Filled out to a date and a time, as DataX does.
 impl ToText for Date<'_> {
     #[inline(always)]
-    fn text<'a>(self, scratch: &'a Scratch) -> Span<'a>
+    fn text<'a>(self, _: impl Level, scratch: &'a Scratch) -> Span<'a>
     where
         Self: 'a,
     {

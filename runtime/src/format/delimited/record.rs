@@ -4,10 +4,9 @@ use std::marker::PhantomData;
 
 use super::DecodeDelimited;
 use super::index::Window;
-use crate::cell::{Cell, Rules, Scratch, Span, Text};
-use crate::encode::Out;
-use crate::raw::SLACK;
-use crate::simd::{Level, Stripe, prefix_parity};
+use crate::cell::{Cell, Holds, Rules, Scratch, Span, Text};
+use crate::encode::undouble;
+use crate::simd::Level;
 
 pub struct Record<'a, J, L> {
     pub(super) window: Window<'a>,
@@ -83,47 +82,48 @@ impl<'a, J: DecodeDelimited, L: Level> Cell<'a> for Place<'_, 'a, J, L> {
 
     #[inline(always)]
     fn text(self) -> Option<Span<'a>> {
-        let Record { window, start, ends, level, scratch, .. } = *self.record;
-        let start = if self.index == 0 { start } else { ends[self.index - 1] + J::DIALECT.delimiter.len() as u32 };
-        let cell = window.text.slice(start as usize, ends[self.index] as usize);
+        let (text, is_quoted) = self.within_quotes();
         Some(match J::DIALECT.quote {
-            Some(_) if u32::from(cell.block()[0]) == window.quote => {
-                let inner = cell.slice(1, cell.len() - 1);
-                if window.has_doubled_quotes { undouble::<J>(level, inner, scratch) } else { inner }
+            Some(quote) if is_quoted && self.record.window.has_doubled_quotes => {
+                undouble(self.record.level, text, quote, self.record.scratch)
             }
-            _ if J::DIALECT.trim && window.verbatim => cell.trim(),
-            _ => cell,
+            _ => text,
         })
+    }
+
+    #[inline(always)]
+    fn string(self) -> Option<Text<'a>> {
+        if const { !matches!(J::DIALECT.quote, Some(b'"')) || holds_a_quote(J::RULES.null_formats) } {
+            return self.bytes().map(|bytes| Text::new(bytes.0));
+        }
+        let holds = if self.record.window.has_doubled_quotes { Holds::DoubledQuotes } else { Holds::Anything };
+        J::RULES.unless_null(self.within_quotes().0).map(|span| Text { span, holds })
     }
 }
 
-/// Makes one quote of each two.
-#[inline(always)]
-fn undouble<'a, J: DecodeDelimited>(level: impl Level, text: Span<'a>, scratch: &'a Scratch) -> Span<'a> {
-    let quote = || J::DIALECT.quote.unwrap_or_default();
-    // Most quoted cells are short and hold no quote, which is not worth a call to find out.
-    if Stripe::load(level, text.ahead(0)).equal(quote()).trailing_zeros() as usize >= text.len() {
-        return text;
+impl<'a, J: DecodeDelimited, L> Place<'_, 'a, J, L> {
+    /// Its text, with any quotes in it still doubled, and whether it was quoted.
+    #[inline(always)]
+    fn within_quotes(self) -> (Span<'a>, bool) {
+        let Record { window, start, ends, .. } = *self.record;
+        let start = if self.index == 0 { start } else { ends[self.index - 1] + J::DIALECT.delimiter.len() as u32 };
+        let cell = window.text.slice(start as usize, ends[self.index] as usize);
+        match J::DIALECT.quote {
+            Some(_) if u32::from(cell.block()[0]) == window.quote => (cell.slice(1, cell.len() - 1), true),
+            _ if J::DIALECT.trim && window.verbatim => (cell.trim(), false),
+            _ => (cell, false),
+        }
     }
-    level.call(
-        #[inline(always)]
-        move || {
-            let room = scratch.room(text.len() + SLACK);
-            let mut out = Out::new(room, level, scratch);
-            let (capacity, mut odd) = (out.room_left(), 0);
-            out.rewrite(
-                text,
-                #[inline(always)]
-                |stripe| {
-                    let quotes = stripe.equal(quote());
-                    let firsts = prefix_parity(quotes) ^ odd;
-                    odd = (firsts as i64 >> 63) as u64;
-                    quotes & firsts
-                },
-                |_, _| {},
-            );
-            let len = capacity - out.room_left();
-            Span::new(room, len)
-        },
-    )
+}
+
+const fn holds_a_quote(texts: &[&str]) -> bool {
+    let (mut text, mut at) = (0, 0);
+    while text < texts.len() {
+        match texts[text].as_bytes().split_at(at).1 {
+            [b'"', ..] => return true,
+            [_, ..] => at += 1,
+            [] => (text, at) = (text + 1, 0),
+        }
+    }
+    false
 }

@@ -51,6 +51,7 @@ impl<J: DecodeDelimited> Kernel for Conversion<'_, J> {
                     lasts: &last_cell,
                     verbatim: false,
                     quote: NO_QUOTE,
+                    has_doubled_quotes: false,
                     ..window
                 };
             }

@@ -62,6 +62,7 @@ pub struct Pattern {
     fields: u16,
     /// Set when every cell of the pattern has the same layout.
     pub shape: Option<Shape>,
+    pub needs_json_escapes: bool,
 }
 
 impl Pattern {
@@ -75,7 +76,7 @@ impl Pattern {
 
     pub const fn parse(text: &str) -> Result<Self, &'static str> {
         let text = text.as_bytes();
-        let mut pattern = Self { items: [(Field::Literal, 0); MOST_FIELDS], len: 0, fields: 0, shape: None };
+        let mut pattern = Self { items: [(Field::Literal, 0); MOST_FIELDS], len: 0, fields: 0, shape: None, needs_json_escapes: false };
         let (mut at, mut quoted) = (0, false);
         while at < text.len() {
             let letter = text[at];
@@ -88,6 +89,7 @@ impl Pattern {
                 continue;
             } else if quoted || !letter.is_ascii_alphabetic() {
                 run = if letter == b'\'' { 2 } else { 1 };
+                pattern.needs_json_escapes |= matches!(letter, ..b' ' | b'"' | b'\\');
                 (Field::Literal, letter)
             } else {
                 match field(letter, run) {

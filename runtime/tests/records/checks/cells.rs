@@ -97,7 +97,7 @@ fn write_constant(call: Call, cell: Constant, out: &mut Out<impl Level>) {
 fn write<'a>(call: Call, cell: impl Cell<'a>, out: &mut Out<impl Level>) {
     match call {
         Call::String => out.json(cell.string()),
-        Call::Bytes => out.json(cell.string().map(Bytes::from)),
+        Call::Bytes => out.json(cell.bytes()),
         Call::Long => out.json(cell.long()),
         Call::Double => out.json(cell.double()),
         Call::Boolean => out.json(cell.boolean()),
