@@ -10,6 +10,7 @@ mod index;
 mod record;
 mod rows;
 mod split;
+mod stripe;
 mod width;
 
 use std::sync::Arc;

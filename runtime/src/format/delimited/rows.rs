@@ -24,17 +24,17 @@ impl<J: DecodeDelimited> Kernel for Conversion<'_, J> {
     #[inline(always)]
     fn run<L: Level>(self, level: L) {
         let Self { job, layout, text, last, converted } = self;
-        let (mut index, mut cells, mut scratch) = (Index::default(), Cells::default(), Scratch::default());
+        let (mut index, mut cells, mut scratch) = (Index::new(layout.usual_width), Cells::default(), Scratch::default());
         let all_utf8 = simdutf8::basic::from_utf8(text).is_ok();
-        let (mut at, mut a_line_each) = (0, true);
+        let (mut at, mut lines) = (0, Some(0));
         while at < text.len() && !converted.is_full() {
             scratch.reset();
             let mut window = index.scan(level, &J::DIALECT, text, at);
-            a_line_each &= !window.has_quoted_line_ends;
+            lines = lines.zip(window.lines).map(|(before, more)| before + more);
             let last_cell;
             let mut split = None;
             if window.lasts.is_empty() {
-                a_line_each = false;
+                lines = None;
                 match split_one(&J::DIALECT, &mut cells, text, at, last, converted) {
                     Step::Convert { stop, next } => split = Some((stop, next)),
                     Step::Pass { next } => {
@@ -68,11 +68,12 @@ impl<J: DecodeDelimited> Kernel for Conversion<'_, J> {
                 _ => {}
             }
             if !fitted {
+                lines = None;
                 converted.grow();
             }
         }
         converted.consumed = at;
-        converted.lines = a_line_each.then(|| (converted.marks.len() + converted.blank_rows.len()) as u64);
+        converted.lines = lines;
     }
 }
 
