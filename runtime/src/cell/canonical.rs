@@ -6,15 +6,24 @@ use super::Span;
 use crate::simd::{BLOCK, Level, first};
 use crate::value::Shape;
 
-/// How long a number's sign and whole part may be: by whether it has a sign, and by its first byte after that.
-type Lengths = [[u8; 256]; 2];
+/// How long a number's sign and whole part may be, by its first two bytes: that rules out leading zeros with no branch.
+type Lengths = [u8; 1 << 16];
+
+const SAFE_DIGITS: u8 = 18;
+static LONG_LENGTHS: Lengths = lengths(SAFE_DIGITS, false);
+static DOUBLE_LENGTHS: Lengths = lengths(BLOCK as u8, true);
 
 const fn lengths(digits: u8, minus_zero: bool) -> Lengths {
-    let (mut lengths, mut first) = ([[0; 256]; 2], b'1' as usize);
-    (lengths[0][b'0' as usize], lengths[1][b'0' as usize]) = (1, 2 * minus_zero as u8);
-    while first <= b'9' as usize {
-        (lengths[0][first], lengths[1][first]) = (digits, digits + 1);
-        first += 1;
+    let (mut lengths, mut start) = ([0; _], 0);
+    while start < lengths.len() {
+        lengths[start] = match (start as u16).to_le_bytes() {
+            [b'0', _] => 1,
+            [b'1'..=b'9', _] => digits,
+            [b'-', b'0'] if minus_zero => 2,
+            [b'-', b'1'..=b'9'] => digits + 1,
+            _ => 0,
+        };
+        start += 1;
     }
     lengths
 }
@@ -31,15 +40,14 @@ fn number_start(level: impl Level, cell: Span, lengths: &Lengths) -> (u32, usize
         slack[0] = b'9' - b'-';
         slack
     };
-    let (block, sign) = (cell.block(), usize::from(cell.block()[0] == b'-'));
-    (!level.load(block).within(level.load(&LOW), level.load(&SLACK)), lengths[sign][usize::from(block[sign])].into())
+    let others = !level.load(cell.block()).within(level.load(&LOW), level.load(&SLACK));
+    (others, lengths[usize::from(u16::from_le_bytes(*cell.ahead(0)))].into())
 }
 
 /// An empty cell passes too, here and for a double: nulls come at random, so a branch on them is costly.
 #[inline(always)]
 pub fn is_long(level: impl Level, cell: Span) -> bool {
-    const SAFE_DIGITS: u8 = 18;
-    let (others, most) = number_start(level, cell, &const { lengths(SAFE_DIGITS, false) });
+    let (others, most) = number_start(level, cell, &LONG_LENGTHS);
     others.trailing_zeros() as usize == cell.len()
         && (cell.len() <= most || {
             // Digits compare as their numbers do, and `i64::MAX` begins with these.
@@ -52,7 +60,7 @@ pub fn is_long(level: impl Level, cell: Span) -> bool {
 /// For a decimal separator of `point`, which is then all that may need mending.
 #[inline(always)]
 pub fn is_double(level: impl Level, cell: Span, point: u8) -> bool {
-    let (others, most) = number_start(level, cell, &const { lengths(BLOCK as u8, true) });
+    let (others, most) = number_start(level, cell, &DOUBLE_LENGTHS);
     // The first of the other bytes may be a point, if digits stand on both sides.
     let points = level.load(cell.block()).equal(point) & (!others >> 1) & !1;
     let end = (others & !(points & others.wrapping_neg())).trailing_zeros() as usize;

@@ -1,7 +1,7 @@
 //! The stream writer: rows on standard output.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IoSlice, Write};
 use std::os::fd::AsFd;
 use std::sync::Arc;
 
@@ -81,6 +81,18 @@ impl Stdout {
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         self.0.write_all(bytes).map_err(cannot_print)
+    }
+
+    /// One system call for them all, where they are long.
+    pub fn write_pieces(&mut self, mut pieces: &mut [IoSlice]) -> Result<()> {
+        while !pieces.is_empty() {
+            match self.0.write_vectored(pieces) {
+                Ok(written) => IoSlice::advance_slices(&mut pieces, written),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(cannot_print(error)),
+            }
+        }
+        Ok(())
     }
 
     pub fn flush(&mut self) -> Result<()> {

@@ -1,6 +1,9 @@
 //! `--dry-run`: prints each body that would be sent, on a line.
 
+use std::io::IoSlice;
 use std::sync::Arc;
+
+use bytes::Bytes;
 
 use super::batch::Envelope;
 use super::quota::Quota;
@@ -10,44 +13,40 @@ use crate::sink::print::Stdout;
 use crate::sink::{Records, Sink};
 
 pub struct Rehearsal {
-    envelope: Envelope,
     quota: Quota,
     ledger: Arc<Ledger>,
     out: Stdout,
+    before: Bytes,
+    /// What ends a body, and its line.
+    end: Vec<u8>,
     /// The separator after the last record printed, held back until another follows it in the same body.
     separator: Option<u8>,
 }
 
 impl Rehearsal {
     pub fn new(envelope: Envelope, quota: Quota, ledger: Arc<Ledger>) -> Result<Self> {
-        Ok(Self { envelope, quota, ledger, out: Stdout::open()?, separator: None })
-    }
-
-    fn end_body(&mut self) -> Result<()> {
-        if self.separator.take().is_some() {
-            self.out.write(&self.envelope.after)?;
-            self.out.write(b"\n")?;
-        }
-        Ok(())
+        let end = [&envelope.after[..], b"\n"].concat();
+        Ok(Self { before: envelope.before, quota, ledger, out: Stdout::open()?, end, separator: None })
     }
 }
 
 impl Sink for Rehearsal {
     fn push(&mut self, records: &mut Records) -> Result<()> {
+        let (total, held) = (records.range.len() as u64, self.separator);
+        let (mut pieces, mut separator) = (Vec::new(), held.as_ref());
         while !records.range.is_empty() {
             let (count, full) = self.quota.admit(records);
-            if let [output @ .., separator] = records.take(count) {
-                match self.separator.replace(*separator) {
-                    Some(separator) => self.out.write(&[separator]),
-                    None => self.out.write(&self.envelope.before),
-                }?;
-                self.out.write(output)?;
-                self.ledger.tally.written.add(count as u64);
+            if let [output @ .., last] = records.take(count) {
+                let lead = separator.replace(last).map_or(&self.before[..], std::slice::from_ref);
+                pieces.extend([lead, output].map(IoSlice::new));
             }
-            if full {
-                self.end_body()?;
+            if full && separator.take().is_some() {
+                pieces.push(IoSlice::new(&self.end));
             }
         }
+        self.separator = separator.copied();
+        self.out.write_pieces(&mut pieces)?;
+        self.ledger.tally.written.add(total);
         Ok(())
     }
 
@@ -57,7 +56,7 @@ impl Sink for Rehearsal {
 
     /// A job that fails would not send its last, unfinished batch; here it shows what was read before the fault.
     fn drain(&mut self, _: bool) -> Result<()> {
-        self.end_body()?;
+        self.separator.take().map_or(Ok(()), |_| self.out.write(&self.end))?;
         self.out.flush()
     }
 }
