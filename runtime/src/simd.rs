@@ -98,6 +98,11 @@ impl<L: Level> Block<L> {
     }
 
     #[inline(always)]
+    pub fn same(self, other: Self) -> u32 {
+        self.0.simd_eq(other.0).to_bitmask() as u32
+    }
+
+    #[inline(always)]
     pub fn either(self, one: u8, other: u8) -> u32 {
         (self.0.simd_eq(one) | self.0.simd_eq(other)).to_bitmask() as u32
     }

@@ -142,7 +142,8 @@ pub trait Cell<'a>: Copy {
     /// Epoch milliseconds, as a date in the writer's `format`.
     #[inline(always)]
     fn epoch_as_text(self, write: &Pattern, zone: &Zone) -> Option<Text<'a>> {
-        read(self, |_, _| None, |unusual| unusual.epoch_as_date(&self.rules().separators, Some(write), zone)).map(|span| formatted(span, write))
+        read(self, |_, _| None, |unusual| unusual.epoch_as_date(&self.rules().separators, Some(write), zone))
+            .map(|span| formatted(span, write))
     }
 }
 

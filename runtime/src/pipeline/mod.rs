@@ -37,8 +37,8 @@ pub use versions::{Versions, source_version};
 
 use crate::halt::{Cause, Halt};
 use crate::{Error, Result, lock};
-use rack::Rack;
 use feed::Filled;
+use rack::Rack;
 
 /// Beyond this many, workers only queue for the one reader.
 const MOST_WORKERS: usize = 16;
@@ -97,4 +97,3 @@ impl Pipeline {
         false
     }
 }
-

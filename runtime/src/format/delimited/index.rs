@@ -65,7 +65,8 @@ impl Index {
             carry = Carry::after(at == start || cells > 0 && self.ends[cells - 1] as usize == at - 1);
         }
         let mut is_ordinary = true;
-        while is_ordinary && at < end && cells <= MOST_CELLS && rows <= MOST_ROWS && (rows == 0 || at < start + WINDOW) {
+        while is_ordinary && at < end && cells <= MOST_CELLS && rows <= MOST_ROWS && (rows == 0 || at < start + WINDOW)
+        {
             let found;
             (found, is_ordinary) = classify(level, dialect, text, at, &mut carry);
             rows += found.lines.count_ones() as usize;
@@ -121,7 +122,14 @@ fn list_ends(list: &mut [u32], mut bits: u64, base: u32, usual: usize) -> usize 
 
 /// Lists the places in `ends` of the line ends, of which there are at most `rows`.
 #[inline(always)]
-fn list_lasts<'a>(list: &'a mut [u32], line_end: LineEnd, text: Span, ends: &[u32], rows: usize, width: usize) -> &'a [u32] {
+fn list_lasts<'a>(
+    list: &'a mut [u32],
+    line_end: LineEnd,
+    text: Span,
+    ends: &[u32],
+    rows: usize,
+    width: usize,
+) -> &'a [u32] {
     let ends_line = |place: u32| match line_end {
         LineEnd::Any => matches!(text.ahead(place as usize), b"\n" | b"\r"),
         LineEnd::Exactly(bytes) => text.bytes()[place as usize..].starts_with(bytes),

@@ -24,7 +24,8 @@ impl<J: DecodeDelimited> Kernel for Conversion<'_, J> {
     #[inline(always)]
     fn run<L: Level>(self, level: L) {
         let Self { job, layout, text, last, converted } = self;
-        let (mut index, mut cells, mut scratch) = (Index::new(layout.usual_width), Cells::default(), Scratch::default());
+        let (mut index, mut cells, mut scratch) =
+            (Index::new(layout.usual_width), Cells::default(), Scratch::default());
         let all_utf8 = simdutf8::basic::from_utf8(text).is_ok();
         let (mut at, mut lines) = (0, Some(0));
         while at < text.len() && !converted.is_full() {

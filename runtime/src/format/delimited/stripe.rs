@@ -70,7 +70,13 @@ impl Plain {
 
 /// The separators of the stripe at `at`, up to anything that is not ordinary, and whether all of it was.
 #[inline(always)]
-pub fn classify(level: impl Level, dialect: &Dialect, text: &Buffer, at: usize, carry: &mut Carry) -> (Separators, bool) {
+pub fn classify(
+    level: impl Level,
+    dialect: &Dialect,
+    text: &Buffer,
+    at: usize,
+    carry: &mut Carry,
+) -> (Separators, bool) {
     let stripe = load(level, text, at);
     let (mut inside, quotes) = (0, if let Some(quote) = dialect.quote { stripe.equal(quote) } else { 0 });
     // After a window's first quote the next come at random, and doing without a branch is the cheaper.
@@ -183,4 +189,3 @@ fn likely_starts<L: Level>(level: L, separator: &[u8], text: &Buffer, at: usize,
         _ => stripe.equal(separator[0]),
     }
 }
-

@@ -7,6 +7,7 @@
 mod elements;
 mod frame;
 mod grammar;
+mod leads;
 mod parser;
 mod rows;
 mod tap;

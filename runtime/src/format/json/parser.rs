@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 
 use super::DecodeJson;
 use super::grammar::{Broken, Tokens};
+use super::leads::Leads;
 use super::value::{Found, Kind, Value, unescape};
 use crate::cell::{Cell, Scratch, Span};
 use crate::simd::{BLOCK, Block, Level};
@@ -20,6 +21,9 @@ pub struct Parser<'a, J, L> {
     pub(super) misshapen: bool,
     level: L,
     scratch: &'a Scratch,
+    leads: &'a Leads,
+    /// How many keys it has read.
+    keys: usize,
     job: PhantomData<J>,
 }
 
@@ -31,8 +35,8 @@ pub struct Members {
 
 impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
     #[inline(always)]
-    pub(super) fn new(text: Span<'a>, at: usize, level: L, scratch: &'a Scratch) -> Self {
-        Self { text, at, depth: 0, broken: None, misshapen: false, level, scratch, job: PhantomData }
+    pub(super) fn new(text: Span<'a>, at: usize, level: L, scratch: &'a Scratch, leads: &'a Leads) -> Self {
+        Self { text, at, depth: 0, broken: None, misshapen: false, level, scratch, leads, keys: 0, job: PhantomData }
     }
 
     /// Enters an object. Any other value is passed over, and has no keys.
@@ -54,6 +58,12 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
     /// The next key, whose value must then be taken or skipped.
     #[inline(always)]
     pub fn key(&mut self, object: &mut Members) -> Option<&'a [u8]> {
+        (object.open && self.broken.is_none()).then_some(())?;
+        let (start, place) = (self.at, (self.keys, object.seen == 0));
+        if let Some((key, len)) = self.leads.recall(self.level, place, self.bytes()) {
+            (self.at, self.keys, object.seen) = (start + len, self.keys + 1, object.seen + 1);
+            return Some(key);
+        }
         self.advance(object, b'}')?;
         let is_key = self.expect_key();
         self.check(is_key)?;
@@ -61,9 +71,14 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
         let key = self.check(key)?;
         let colon = self.colon();
         self.check(colon)?;
-        let text = self.text.slice(key.start as usize, key.end as usize);
-        // A key with half a surrogate pair is none of the job's, whatever it is left as.
-        Some(if key.kind == Kind::Escaped { unescape(text, self.scratch).unwrap_or(text) } else { text }.bytes())
+        self.keys += 1;
+        let text = self.text.slice(key.start, key.end);
+        if key.kind == Kind::Escaped {
+            // A key with half a surrogate pair is none of the job's, whatever it is left as.
+            return Some(unescape(text, self.scratch).unwrap_or(text).bytes());
+        }
+        self.leads.learn(place, self.text.slice(start, self.at), key.start - start..key.end - start);
+        Some(text.bytes())
     }
 
     /// The next element's index, whose value must then be taken or skipped.
@@ -84,7 +99,10 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
             #[inline(always)]
             || self.value(),
         );
-        *found = if found.kind == Kind::Missing { value } else { Found { kind: Kind::Twice, ..value } };
+        if std::mem::replace(found, value).kind != Kind::Missing {
+            std::hint::cold_path();
+            found.kind = Kind::Twice;
+        }
     }
 
     /// The same, for a value that another path leads into: it stays unread.
@@ -147,7 +165,7 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
         let found = match self.peek() {
             b'{' | b'[' => {
                 let (start, depth) = (self.at, self.depth);
-                let mut inner = Self::new(self.text, start, self.level, self.scratch);
+                let mut inner = Self::new(self.text, start, self.level, self.scratch, self.leads);
                 let skipped;
                 (skipped, self.at) = self.level.call(
                     #[inline(always)]
@@ -234,7 +252,7 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
 
     #[inline(always)]
     fn bytes(&self) -> &'a [u8; BLOCK] {
-        self.text.ahead(self.at)
+        self.text.slice(self.at, self.text.len()).block()
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! The row loop for JSON.
 
 use super::grammar::{Broken, Tokens};
+use super::leads::Leads;
 use super::{DecodeJson, Parser};
 use crate::cell::Scratch;
 use crate::format::{BAD_BYTES, Buffer, Column, Converted};
@@ -29,12 +30,12 @@ impl<J: DecodeJson> Kernel for Conversion<'_, J> {
         let text = ended.as_ref().unwrap_or(given);
         let end = memchr::memrchr(J::END, text).map_or(0, |last| last + 1);
         let all_utf8 = simdutf8::basic::from_utf8(&text[..end]).is_ok();
-        let (mut at, mut scratch) = (0, Scratch::default());
+        let (mut at, mut scratch, leads) = (0, Scratch::default(), Leads::default());
         while at < end && !converted.is_full() && converted.failure.is_none() {
             scratch.reset();
             let (mut rows, mut fitted, mut failure) = (converted.rows(), true, None);
             for _ in 0..STRETCH {
-                let mut json = Parser::<J, L>::new(text.span(), at, level, &scratch);
+                let mut json = Parser::<J, L>::new(text.span(), at, level, &scratch, &leads);
                 if json.peek() == J::END {
                     if J::IS_LINES {
                         rows.blank();

@@ -11,11 +11,13 @@ use crate::value::Unfit;
 #[derive(Clone, Copy)]
 pub struct Found {
     pub(super) kind: Kind,
-    pub(super) start: u32,
-    pub(super) end: u32,
+    pub(super) start: usize,
+    pub(super) end: usize,
 }
 
+/// A whole word, or moving a `Found` costs masks and shifts.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
 pub(super) enum Kind {
     Plain,
     Escaped,
@@ -39,7 +41,7 @@ impl Found {
 
     #[inline(always)]
     pub(super) fn new(kind: Kind, start: usize, end: usize) -> Self {
-        Self { kind, start: start as u32, end: end as u32 }
+        Self { kind, start, end }
     }
 }
 
@@ -85,7 +87,7 @@ impl<'a, J: DecodeJson, L: Level> Cell<'a> for Value<'a, J, L> {
 
     #[inline(always)]
     fn text(self) -> Option<Span<'a>> {
-        let text = self.text.slice(self.found.start as usize, self.found.end as usize);
+        let text = self.text.slice(self.found.start, self.found.end);
         match self.found.kind {
             Kind::Plain => Some(text),
             Kind::Null => None,

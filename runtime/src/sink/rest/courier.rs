@@ -29,13 +29,7 @@ pub struct Courier {
 }
 
 impl Courier {
-    pub fn new(
-        target: Target,
-        envelope: Envelope,
-        ledger: Arc<Ledger>,
-        halt: Halt,
-        queue: Arc<Queue>,
-    ) -> Self {
+    pub fn new(target: Target, envelope: Envelope, ledger: Arc<Ledger>, halt: Halt, queue: Arc<Queue>) -> Self {
         let key_prefix = format!("{:016x}", digest(&[&ledger.run]));
         let (refused, rejected_earlier) = (Counter::default(), ledger.rejects().count());
         refused.add(rejected_earlier);

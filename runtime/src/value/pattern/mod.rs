@@ -76,7 +76,13 @@ impl Pattern {
 
     pub const fn parse(text: &str) -> Result<Self, &'static str> {
         let text = text.as_bytes();
-        let mut pattern = Self { items: [(Field::Literal, 0); MOST_FIELDS], len: 0, fields: 0, shape: None, needs_json_escapes: false };
+        let mut pattern = Self {
+            items: [(Field::Literal, 0); MOST_FIELDS],
+            len: 0,
+            fields: 0,
+            shape: None,
+            needs_json_escapes: false,
+        };
         let (mut at, mut quoted) = (0, false);
         while at < text.len() {
             let letter = text[at];
