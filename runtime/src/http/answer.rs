@@ -1,15 +1,21 @@
 //! Reading answers within bounds, and telling people what they said.
 
 use std::borrow::Cow;
+use std::future::poll_fn;
 use std::io::Read;
+use std::pin::{Pin, pin};
 
+use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
-use reqwest::Response;
+use hyper::body::Body;
+use hyper::http::response::Parts;
 use reqwest::header::{self, AsHeaderName, HeaderMap};
+use reqwest::{Response, StatusCode};
+use url::Url;
 
 use super::pacing::retry_after;
 use super::verdict::leaves_outcome_unknown;
-use super::{Client, Fault, Request, masked};
+use super::{Client, Fault, Request, Role, masked};
 use crate::{Error, Result};
 
 /// The most that is read of a body that must be understood.
@@ -50,22 +56,63 @@ pub(crate) fn text_of(body: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body))
 }
 
+pub(crate) struct Answer {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    /// Decoded, and not always whole.
+    pub body: Vec<u8>,
+}
+
+/// A body as reqwest gives it, or as a direct line does.
+pub(crate) trait Incoming: Body<Data = Bytes, Error: Into<Fault>> + Unpin {}
+
+impl<B: Body<Data = Bytes, Error: Into<Fault>> + Unpin> Incoming for B {}
+
 impl Client {
-    /// The whole body, decoded. Reading stops early once `enough` says so of the bytes so far.
-    pub(crate) async fn body(&self, response: &mut Response, enough: fn(&[u8]) -> bool) -> Result<Vec<u8>, Fault> {
+    /// Sends a request and reads its answer.
+    pub(super) async fn exchange(&self, request: Request) -> Result<Answer, Fault> {
+        self.read_answer(hyper::Response::from(self.send(request).await?)).await
+    }
+
+    /// A 2xx is read whole if it may be JSON, since it may report a failure. Any other status says it all, so its
+    /// body's start is enough, or nothing if that cannot be read.
+    pub(super) async fn read_answer(&self, response: hyper::Response<impl Incoming>) -> Result<Answer, Fault> {
+        let (Parts { status, headers, .. }, body) = response.into_parts();
+        let enough = |body: &[u8]| {
+            body.len() > LARGEST_SHOWN
+                && !(status.is_success() && text_of(&body[..1024]).trim_start().starts_with(['{', '[']))
+        };
+        let body = self.read_body(&headers, body, enough).await;
+        Ok(Answer { status, headers, body: if status.is_success() { body? } else { body.unwrap_or_default() } })
+    }
+
+    pub(crate) async fn read_whole(&self, response: Response) -> Result<Answer, Fault> {
+        let (Parts { status, headers, .. }, body) = hyper::Response::from(response).into_parts();
+        Ok(Answer { status, body: self.read_body(&headers, body, |_| false).await?, headers })
+    }
+
+    /// Reading stops early once `enough` says so of the bytes so far.
+    async fn read_body(
+        &self,
+        headers: &HeaderMap,
+        mut incoming: impl Incoming,
+        enough: impl Fn(&[u8]) -> bool,
+    ) -> Result<Vec<u8>, Fault> {
         let too_large = || {
             Fault::fatal(format!("the answer is over the limit of {} MiB; ask for less at a time", LARGEST_BODY >> 20))
         };
-        let gzip = is_gzip(response.headers())?;
+        let gzip = is_gzip(headers)?;
         let mut body = Vec::new();
-        while let Some(chunk) = self.chunk(response).await? {
+        while !incoming.is_end_stream() && (gzip || !enough(&body)) {
+            let next = poll_fn(|context| Pin::new(&mut incoming).poll_frame(context).map_err(Into::into));
+            // The writer's limit is on the whole exchange, and is running already.
+            let frame = if self.role == Role::Target { next.await } else { self.in_time(pin!(next)).await? };
+            let Some(frame) = frame.transpose()? else { break };
+            let chunk = frame.into_data().unwrap_or_default();
             if body.len() + chunk.len() > LARGEST_BODY {
                 return Err(too_large());
             }
             body.extend_from_slice(&chunk);
-            if !gzip && enough(&body) {
-                break;
-            }
         }
         if !gzip || body.is_empty() {
             return Ok(body);
@@ -78,35 +125,13 @@ impl Client {
         }
     }
 
-    /// Sends a request and reads its answer.
-    pub(super) async fn exchange(&self, request: Request) -> Result<(Response, Vec<u8>), Fault> {
-        self.read_answer(self.send(request).await?).await
-    }
-
-    /// A 2xx is read whole if it may be JSON, since it may report a failure.
-    pub(super) async fn read_answer(&self, mut response: Response) -> Result<(Response, Vec<u8>), Fault> {
-        let not_json =
-            |body: &[u8]| body.len() > LARGEST_SHOWN && !text_of(&body[..1024]).trim_start().starts_with(['{', '[']);
-        let body = if response.status().is_success() {
-            self.body(&mut response, not_json).await?
-        } else {
-            self.complaint(&mut response).await
-        };
-        Ok((response, body))
-    }
-
-    /// The start of the body of an answer whose status says it all, or nothing if that cannot be read.
-    pub(super) async fn complaint(&self, response: &mut Response) -> Vec<u8> {
-        self.body(response, |body| body.len() > LARGEST_SHOWN).await.unwrap_or_default()
-    }
-
-    /// The status, the `Location` and the start of the body, on one line and with no secret.
-    pub(crate) fn describe(&self, response: &Response, body: &[u8]) -> String {
-        let mut text = format!("HTTP {}", response.status().as_u16());
-        text.extend(response.status().canonical_reason().map(|reason| format!(" {reason}")));
-        let location = header_text(response.headers(), header::LOCATION).and_then(|to| response.url().join(to).ok());
+    /// The status, the `Location` and the start of the body of an answer from `url`, on one line and with no secret.
+    pub(crate) fn describe(&self, url: &Url, answer: &Answer) -> String {
+        let mut text = format!("HTTP {}", answer.status.as_u16());
+        text.extend(answer.status.canonical_reason().map(|reason| format!(" {reason}")));
+        let location = header_text(&answer.headers, header::LOCATION).and_then(|to| url.join(to).ok());
         text.extend(location.map(|location| format!(" (Location: {})", masked(&location))));
-        let excerpt = self.excerpt(body);
+        let excerpt = self.excerpt(&answer.body);
         if excerpt.is_empty() { text } else { format!("{text}: {excerpt}") }
     }
 
@@ -121,11 +146,11 @@ impl Client {
     }
 
     /// The fault for an answer that is worth another attempt.
-    pub(super) fn passing(&self, response: &Response, body: &[u8]) -> Fault {
+    pub(super) fn passing(&self, url: &Url, answer: &Answer) -> Fault {
         Fault::Passing {
-            reason: self.describe(response, body),
-            wait: retry_after(response.headers()),
-            outcome_unknown: leaves_outcome_unknown(response.status()),
+            reason: self.describe(url, answer),
+            wait: retry_after(&answer.headers),
+            outcome_unknown: leaves_outcome_unknown(answer.status),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! How requests go out: connections, credentials, timeouts and the pauses between attempts.
 
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -33,7 +34,7 @@ pub(crate) struct Client {
     backoff: Backoff,
     pub(super) gate: Gate,
     timeout: Duration,
-    role: Role,
+    pub(super) role: Role,
     pub(super) stop: Stop,
     pub(super) tally: Arc<Tally>,
     pub masker: Masker,
@@ -128,18 +129,17 @@ impl Client {
         Ok(if trusted { &self.trusted } else { &self.anonymous }.execute(request).await?)
     }
 
-    pub(super) async fn in_time<T>(&self, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
-        tokio::time::timeout(self.timeout, work).await.unwrap_or_else(|_| {
+    /// `work` comes pinned, as it is too large to be moved for each request.
+    pub(super) async fn in_time<T>(&self, work: Pin<&mut impl Future<Output = T>>) -> Result<T, Fault> {
+        tokio::time::timeout(self.timeout, work).await.map_err(|_| {
             let (seconds, key) = (self.timeout.as_secs_f64(), timeout_key(self.role));
-            Err(Fault::broken(format!("timed out after {seconds} s; if the server needs longer, raise {key}")))
+            Fault::broken(format!("timed out after {seconds} s; if the server needs longer, raise {key}"))
         })
     }
 
-    /// The next bytes of a body.
+    /// The next bytes of a download.
     pub async fn chunk(&self, response: &mut Response) -> Result<Option<Bytes>, Fault> {
-        let next = async { Ok(response.chunk().await?) };
-        // The writer's limit is on the whole exchange, and is running already.
-        if self.role == Role::Target { next.await } else { self.in_time(next).await }
+        Ok(self.in_time(pin!(response.chunk())).await??)
     }
 
     /// Counts a failure and pauses before the next attempt, or gives the error that ends the job.

@@ -47,6 +47,12 @@ impl From<Error> for Fault {
     }
 }
 
+impl From<hyper::Error> for Fault {
+    fn from(error: hyper::Error) -> Self {
+        Self::of_connection(&error, true)
+    }
+}
+
 impl From<reqwest::Error> for Fault {
     fn from(error: reqwest::Error) -> Self {
         // reqwest would print the URL, query and all.

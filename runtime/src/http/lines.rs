@@ -4,17 +4,18 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use hyper::Uri;
 use hyper::client::conn::http1::{self, SendRequest};
-use hyper::{Uri, header};
+use hyper::header::{self, HeaderValue};
+pub(super) use hyper::http::request::Parts as Head;
 use hyper_rustls::HttpsConnector;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::proxy::matcher::Matcher;
-use reqwest::{Body, Response, ResponseBuilderExt};
 use tower_service::Service;
 use url::{Position, Url};
 
-use super::{Fault, Payload, Request};
-use crate::{Error, lock};
+use super::{Answer, Client, Fault, Payload, Request};
+use crate::{Error, Result, lock};
 
 /// Routers forget a silent connection without telling either end.
 const LONGEST_IDLE: Duration = Duration::from_secs(60);
@@ -23,11 +24,11 @@ pub(super) struct Lines {
     connector: HttpsConnector<HttpConnector>,
     connect_timeout: Duration,
     origin: Uri,
-    host: header::HeaderValue,
+    host: HeaderValue,
     idle: Mutex<Vec<(Line, Instant)>>,
 }
 
-pub(super) type Line = SendRequest<Payload>;
+type Line = SendRequest<Payload>;
 
 impl Lines {
     /// `None` when the environment names a proxy for `url`.
@@ -41,39 +42,42 @@ impl Lines {
         is_direct.then(|| Self { connector: (tcp, tls).into(), connect_timeout, origin, host, idle: Mutex::default() })
     }
 
-    /// Waits for the head of the answer. Once its body is read, `release` the line.
-    pub async fn send(&self, request: Request, body: Payload) -> Result<(Response, Line), Fault> {
+    /// All of a request but its body, in the form that `exchange` takes.
+    pub fn head(&self, request: Request) -> Result<Head> {
         let Request { method, url, mut headers, .. } = request;
         headers.entry(header::HOST).or_insert_with(|| self.host.clone());
-        headers.entry(header::ACCEPT).or_insert(header::HeaderValue::from_static("*/*"));
+        headers.entry(header::ACCEPT).or_insert(HeaderValue::from_static("*/*"));
+        // With this in its place and one to spare, a copy of the map need not grow.
+        headers.insert(header::CONTENT_LENGTH, HeaderValue::from_static(""));
+        headers.reserve(1);
         let target = url[Position::BeforePath..Position::AfterQuery].parse();
-        let mut message = hyper::Request::new(body);
-        *message.uri_mut() = target.map_err(|error| Fault::fatal(format!("the request cannot be made: {error}")))?;
-        (*message.method_mut(), *message.headers_mut()) = (method, headers);
+        let (mut head, ()) = hyper::Request::new(()).into_parts();
+        head.uri = target.map_err(|error| Error::usage(format!("the request cannot be made: {error}")))?;
+        (head.method, head.headers) = (method, headers);
+        Ok(head)
+    }
+
+    pub async fn exchange(&self, client: &Client, mut head: Head, body: Payload) -> Result<Answer, Fault> {
+        head.headers.get_mut(header::CONTENT_LENGTH).into_iter().for_each(|length| *length = body.len().into());
+        let mut request = hyper::Request::from_parts(head, body);
         loop {
             let (mut line, is_new) = match self.take_idle().await {
                 Some(line) => (line, false),
                 None => (Box::pin(self.connect()).await?, true),
             };
-            match line.try_send_request(message).await {
-                Ok(answer) => {
-                    let (head, body) = answer.into_parts();
-                    let answer = hyper::Response::builder().url(url).status(head.status).body(Body::wrap(body));
-                    let mut answer = answer.map_err(|_| Error::internal())?;
-                    *answer.headers_mut() = head.headers;
-                    return Ok((answer.into(), line));
+            match line.try_send_request(request).await {
+                Ok(response) => {
+                    let answer = client.read_answer(response).await?;
+                    lock(&self.idle).push((line, Instant::now()));
+                    return Ok(answer);
                 }
                 // The server closed an idle line before any of the request went out.
                 Err(mut error) => match error.take_message().filter(|_| !is_new) {
-                    Some(unsent) => message = unsent,
-                    None => return Err(Fault::of_connection(&error.into_error(), true)),
+                    Some(unsent) => request = unsent,
+                    None => return Err(error.into_error().into()),
                 },
             }
         }
-    }
-
-    pub fn release(&self, line: Line) {
-        lock(&self.idle).push((line, Instant::now()));
     }
 
     async fn take_idle(&self) -> Option<Line> {

@@ -22,7 +22,7 @@ mod tls;
 mod verdict;
 
 pub use address::{is_whole_url, masked};
-pub(crate) use answer::{header_text, is_gzip, is_html, text_of};
+pub(crate) use answer::{Answer, header_text, is_gzip, is_html, text_of};
 pub use auth::{AliyunScheme, Auth};
 pub(crate) use client::Client;
 pub(crate) use endpoint::Role;

@@ -1,19 +1,21 @@
 //! Delivering one batch to the REST API that a job writes to.
 
 use std::io::Write;
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytes::Bytes;
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use reqwest::StatusCode;
 use reqwest::header::{self, HeaderName, HeaderValue};
-use reqwest::{Response, StatusCode};
+use url::Url;
 
 use super::client::MOST_HOPS;
-use super::lines::Lines;
+use super::lines::{Head, Lines};
 use super::verdict::{Expectation, Verdict, verdict};
-use super::{Client, Endpoint, Fault, Payload, Request, Role, SuccessWhen, header_text, masked, text_of};
+use super::{Answer, Client, Endpoint, Fault, Payload, Request, Role, SuccessWhen, header_text, masked, text_of};
 use crate::source::Context;
 use crate::stop::Stop;
 use crate::{Error, Result};
@@ -54,6 +56,8 @@ pub struct Target {
     lines: Option<Lines>,
     /// All of a request but its body and key.
     request: Request,
+    /// The same for `lines`, made once where the credentials do not change from request to request.
+    fixed_head: Option<Head>,
     expected: Option<Expectation>,
     gzip: bool,
     conflicts_are_real: AtomicBool,
@@ -91,10 +95,18 @@ impl Target {
         let client = Client::new(endpoint, Role::Target, context, stop)?;
         let expected = rules.success_when.map(|rule| rule.prepare(params)).transpose()?;
         let lines = client.lines_to(&request.url);
+        let fixed_head = lines.as_ref().zip(client.credentials.fixed()).map(|(lines, authorization)| {
+            let mut request = request.clone();
+            request.headers.insert(IDEMPOTENCY_KEY, HeaderValue::from_static(""));
+            request.headers.extend(authorization.map(|value| (header::AUTHORIZATION, value.clone())));
+            lines.head(request)
+        });
+        let fixed_head = fixed_head.transpose()?;
         Ok(Self {
             client: Arc::new(client),
             lines,
             request,
+            fixed_head,
             expected,
             gzip: rules.gzip,
             conflicts_are_real: false.into(),
@@ -160,55 +172,67 @@ impl Target {
     /// One attempt, with the redirects and the new token that it may take.
     async fn attempt(&self, delivery: &mut Delivery, may_be_in_progress: bool) -> Result<Outcome, Fault> {
         let client = &*self.client;
-        let (mut moved, mut renewed) = (None, false);
+        let (mut moved, mut renewed) = (None::<Request>, false);
         for _ in 0..=MOST_HOPS {
             if !client.gate.pass(&client.stop).await {
                 return Ok(Outcome::Stopped);
             }
-            let mut request = moved.as_ref().unwrap_or(&self.request).clone();
-            if client.credentials.signs() {
-                request.body = delivery.body.clone().join();
-            }
-            request.headers.insert(IDEMPOTENCY_KEY, delivery.key.clone());
-            let token = client.authorize(&mut request, &delivery.digest).await?;
-            self.count(delivery);
-            let (response, body) = client.in_time(self.exchange(request, delivery.body.clone())).await?;
-            if response.status() == StatusCode::UNAUTHORIZED && client.renew(token, &mut renewed).await {
+            let (answer, token) = match (&self.lines, &self.fixed_head, &moved) {
+                (Some(lines), Some(head), None) => {
+                    let mut head = head.clone();
+                    head.headers.get_mut(IDEMPOTENCY_KEY).into_iter().for_each(|key| key.clone_from(&delivery.key));
+                    self.count(delivery);
+                    (client.in_time(pin!(lines.exchange(client, head, delivery.body.clone()))).await??, None)
+                }
+                _ => Box::pin(self.exchange(moved.as_ref().unwrap_or(&self.request).clone(), delivery)).await?,
+            };
+            if answer.status == StatusCode::UNAUTHORIZED && client.renew(token, &mut renewed).await {
                 delivery.repeat = true;
                 continue;
             }
-            let answer = || client.describe(&response, &body);
-            match verdict(
-                response.status(),
-                &text_of(&body),
-                self.expected.as_ref(),
-                delivery.outcome_unknown || may_be_in_progress,
-            ) {
+            let url = &moved.as_ref().unwrap_or(&self.request).url;
+            let (said, after_unknown) =
+                (|| client.describe(url, &answer), delivery.outcome_unknown || may_be_in_progress);
+            match verdict(answer.status, &text_of(&answer.body), self.expected.as_ref(), after_unknown) {
                 Verdict::Acknowledged => return Ok(Outcome::Acknowledged),
-                Verdict::TooLarge => return Ok(Outcome::TooLarge(answer())),
-                Verdict::Refused => return Ok(Outcome::Refused(answer())),
-                Verdict::Retry => return Err(client.passing(&response, &body)),
-                Verdict::Failed(why) => return Err(Fault::fatal(format!("{}; {why}", answer()))),
+                Verdict::TooLarge => return Ok(Outcome::TooLarge(said())),
+                Verdict::Refused => return Ok(Outcome::Refused(said())),
+                Verdict::Retry => return Err(client.passing(url, &answer)),
+                Verdict::Failed(why) => return Err(Fault::fatal(format!("{}; {why}", said()))),
                 Verdict::Moved => {
                     let why = "records follow a redirect only within the origin; put the final address in url";
-                    moved = Some(self.follow(&response).ok_or_else(|| Fault::fatal(format!("{}; {why}", answer())))?);
+                    moved = Some(self.follow(url, &answer).ok_or_else(|| Fault::fatal(format!("{}; {why}", said())))?);
                 }
             }
         }
         Err(Fault::fatal(format!("more than {MOST_HOPS} redirects; put the final address in url")))
     }
 
-    async fn exchange(&self, request: Request, body: Payload) -> Result<(Response, Vec<u8>), Fault> {
-        let Some(lines) = &self.lines else {
-            return Box::pin(self.client.exchange(Request { body: body.join(), ..request })).await;
+    /// Makes a request whose head is its own, and gives the answer and the OAuth2 token that it bore.
+    async fn exchange(
+        &self,
+        mut request: Request,
+        delivery: &mut Delivery,
+    ) -> Result<(Answer, Option<HeaderValue>), Fault> {
+        let client = &*self.client;
+        request.headers.insert(IDEMPOTENCY_KEY, delivery.key.clone());
+        if client.credentials.signs() || self.lines.is_none() {
+            request.body = delivery.body.clone().join();
+        }
+        let token = client.authorize(&mut request, &delivery.digest).await?;
+        self.count(delivery);
+        let answer = match &self.lines {
+            Some(lines) => {
+                client.in_time(pin!(lines.exchange(client, lines.head(request)?, delivery.body.clone()))).await
+            }
+            None => client.in_time(pin!(client.exchange(request))).await,
         };
-        let (response, line) = lines.send(request, body).await?;
-        self.client.read_answer(response).await.inspect(|_| lines.release(line))
+        Ok((answer??, token))
     }
 
-    fn follow(&self, response: &Response) -> Option<Request> {
-        let location = header_text(response.headers(), header::LOCATION)?;
-        self.request.moved(response.url(), location, &self.client.masker).ok().filter(|request| request.trusted)
+    fn follow(&self, from: &Url, answer: &Answer) -> Option<Request> {
+        let location = header_text(&answer.headers, header::LOCATION)?;
+        self.request.moved(from, location, &self.client.masker).ok().filter(|request| request.trusted)
     }
 
     fn count(&self, delivery: &mut Delivery) {

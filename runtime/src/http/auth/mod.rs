@@ -93,6 +93,15 @@ impl Credentials {
         })
     }
 
+    /// Their `Authorization` header or the lack of one, if that is the same for every request.
+    pub fn fixed(&self) -> Option<Option<&HeaderValue>> {
+        match self {
+            Self::None => Some(None),
+            Self::Fixed(value) => Some(Some(value)),
+            Self::Aliyun(_) | Self::OAuth2(_) => None,
+        }
+    }
+
     /// Whether they need a [`Self::digest`] of each body.
     pub fn signs(&self) -> bool {
         matches!(self, Self::Aliyun(_))

@@ -1,5 +1,7 @@
 //! OAuth2's client credentials grant (RFC 6749, section 4.4).
 
+use std::pin::pin;
+
 use reqwest::Method;
 use reqwest::header::{self, HeaderValue};
 use tokio::sync::Mutex;
@@ -73,21 +75,23 @@ impl OAuth2 {
     }
 
     async fn fetch(&self, client: &Client, in_form: &mut bool) -> Result<Token, Fault> {
-        let ask = |in_form: bool| client.in_time(client.exchange(self.requests[usize::from(in_form)].clone()));
-        let asked = Instant::now();
-        let (mut response, mut body) = ask(*in_form).await?;
-        if matches!(response.status().as_u16(), 400 | 401 | 403) {
+        let ask = |in_form: bool| async move {
+            client.in_time(pin!(client.exchange(self.requests[usize::from(in_form)].clone()))).await?
+        };
+        let (asked, url) = (Instant::now(), &self.requests[0].url);
+        let mut answer = ask(*in_form).await?;
+        if matches!(answer.status.as_u16(), 400 | 401 | 403) {
             *in_form = !*in_form;
-            (response, body) = ask(*in_form).await?;
+            answer = ask(*in_form).await?;
         }
-        if is_passing(response.status()) {
-            return Err(client.passing(&response, &body));
+        if is_passing(answer.status) {
+            return Err(client.passing(url, &answer));
         }
-        if !response.status().is_success() {
-            let answer = client.describe(&response, &body);
+        if !answer.status.is_success() {
+            let answer = client.describe(url, &answer);
             return Err(Fault::fatal(format!("{answer}; check tokenUrl, clientId, clientSecret and scope")));
         }
-        let body = text_of(&body);
+        let body = text_of(&answer.body);
         let field =
             |key| find(&body, &[Segment::Key(key)]).ok().flatten().filter(|&json| json != "null").map(scalar_text);
         // The body is not shown: it may hold a token under another name.

@@ -1,5 +1,6 @@
 //! Sends batches, `concurrent` at a time, and halves those that the target refuses.
 
+use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -89,8 +90,7 @@ impl Courier {
                 _ if self.halt.is_stopped() => return Ok(()),
                 course => {
                     let (body, checksum) = batch.body(part.clone(), envelope);
-                    // The checksum keeps other data from taking a key over, should a run's id be used again.
-                    let key = format!("{}-{}-{count}-{checksum:08x}", self.key_prefix, span.start);
+                    let key = self.key(span.start, count, checksum);
                     Some(match course {
                         Course::SendAgain => Box::pin(self.target.deliver_again(body, &key, count)).await,
                         _ => self.target.deliver(body, &key, count).await,
@@ -127,6 +127,16 @@ impl Courier {
         }
         ledger.end_batch(first);
         Ok(())
+    }
+
+    /// The checksum keeps other data from taking a key over, should a run's id be used again.
+    fn key(&self, first: u64, count: u64, checksum: u32) -> String {
+        let mut key = String::with_capacity(64);
+        for part in [&self.key_prefix, itoa::Buffer::new().format(first), itoa::Buffer::new().format(count)] {
+            key.extend([part, "-"]);
+        }
+        _ = write!(key, "{checksum:08x}");
+        key
     }
 
     /// How many of these records an earlier attempt put in the rejects file.

@@ -61,17 +61,13 @@ impl Pager {
     }
 
     async fn attempt(&self, request: &Request, name: &str) -> Result<Page, Fault> {
-        let mut response = self.client.fetch(request, &HeaderMap::new()).await?;
-        let body = self.client.body(&mut response, |_| false).await?;
+        let response = self.client.fetch(request, &HeaderMap::new()).await?;
+        let (url, answer) = (response.url().clone(), self.client.read_whole(response).await?);
         // Such a page has no records, and would pass for the last.
-        if !self.data_path.is_empty() && reports_failure(&text_of(&body)) {
-            return Err(Fault::fatal(format!(
-                "{}; its body reports a failure",
-                self.client.describe(&response, &body)
-            )));
+        if !self.data_path.is_empty() && reports_failure(&text_of(&answer.body)) {
+            return Err(Fault::fatal(format!("{}; its body reports a failure", self.client.describe(&url, &answer))));
         }
-        let headers = std::mem::take(response.headers_mut());
-        Ok(Page { name: name.to_owned(), url: response.url().clone(), headers, body })
+        Ok(Page { name: name.to_owned(), url, headers: answer.headers, body: answer.body })
     }
 
     /// The page's records, or `None` if it has none.

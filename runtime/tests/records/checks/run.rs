@@ -159,7 +159,7 @@ impl Sink for Collect {
         Ok(())
     }
 
-    fn rest(&mut self, _: Point) -> Result<()> {
+    fn flush(&mut self, _: Point) -> Result<()> {
         Ok(())
     }
 }
