@@ -7,7 +7,7 @@ use quote::quote;
 use super::delimited::rules;
 use super::literal::{bytes, encoding, number, texts};
 use super::row::Row;
-use crate::plan::{DirtyData, FileReader, JsonPath, Origin, Segment};
+use crate::plan::{DirtyData, FileReader, Origin, Segment, spell};
 
 /// A value that some path ends at or goes through.
 #[derive(Default)]
@@ -67,15 +67,6 @@ pub fn decode(row: &Row, records: TokenStream, missing: DirtyData, files: Option
             }
         }
     }
-}
-
-/// As a job spells it.
-fn spell(path: &JsonPath) -> String {
-    let step = |(at, segment): (usize, &Segment)| match segment {
-        Segment::Key(key) => format!("{}{}", if at == 0 { "" } else { "." }, key.replace('.', "\\.")),
-        Segment::Index(_) => segment.to_string(),
-    };
-    path.iter().enumerate().map(step).collect()
 }
 
 impl Node {

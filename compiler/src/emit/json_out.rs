@@ -57,40 +57,39 @@ fn members<Leaf>(tree: &Tree<Leaf>) -> ([&'static str; 2], Vec<(String, &Tree<Le
     }
 }
 
-/// The body of `encode`. `separator` follows each record.
-pub fn statements(row: &Row, record: &Tree<usize>, omit_nulls: bool, separator: &str) -> TokenStream {
+/// The statements of `encode`. `separator` follows each record.
+pub fn statements(row: &Row, record: &Tree<usize>, omit_nulls: bool, separator: &str) -> Vec<TokenStream> {
     if omit_nulls {
-        let (record, separator) = (without_nulls(row, record), bytes(separator));
-        return quote!(#record out.raw(#separator););
+        let separator = bytes(separator);
+        return [without_nulls(row, record), vec![quote!(out.raw(#separator);)]].concat();
     }
     let mut skeleton = Skeleton::of(record);
     skeleton.push(separator);
     let last = bytes(&skeleton.texts.pop().unwrap_or_default());
-    let (texts, values) =
-        (skeleton.texts.iter().map(|text| bytes(text)), skeleton.leaves.iter().map(|&&column| &row.places[column]));
-    quote!(#(out.json_after(#texts, #values);)* out.raw(#last);)
+    let values = skeleton.texts.iter().zip(skeleton.leaves).map(|(text, &column)| {
+        let (text, value) = (bytes(text), &row.places[column]);
+        quote!(out.json_after(#text, #value);)
+    });
+    values.chain([quote!(out.raw(#last);)]).collect()
 }
 
 /// A null is left out of an object. In an array it stays, or the others would move.
-fn without_nulls(row: &Row, tree: &Tree<usize>) -> TokenStream {
+fn without_nulls(row: &Row, tree: &Tree<usize>) -> Vec<TokenStream> {
     let (brackets, members) = members(tree);
     let [open, close] = brackets.map(bytes);
-    let members = members.into_iter().map(|(key, member)| match (member, bytes(&key)) {
+    let members = members.into_iter().flat_map(|(key, member)| match (member, bytes(&key)) {
         (&Tree::Leaf(column), lead) if !key.is_empty() => {
             let value = &row.places[column];
-            quote!(out.member(#lead, #value);)
+            vec![quote!(out.member(#lead, #value);)]
         }
-        (_, lead) => {
-            let value = without_nulls(row, member);
-            quote!(out.item(#lead); #value)
-        }
+        (_, lead) => [vec![quote!(out.item(#lead);)], without_nulls(row, member)].concat(),
     });
     match *tree {
-        Tree::Null => quote!(out.raw(b"null");),
+        Tree::Null => vec![quote!(out.raw(b"null");)],
         Tree::Leaf(column) => {
             let value = &row.places[column];
-            quote!(out.json(#value);)
+            vec![quote!(out.json(#value);)]
         }
-        _ => quote!(out.open(#open); #(#members)* out.close(#close);),
+        _ => [quote!(out.open(#open);)].into_iter().chain(members).chain([quote!(out.close(#close);)]).collect(),
     }
 }

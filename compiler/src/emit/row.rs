@@ -48,7 +48,7 @@ impl<'a> Row<'a> {
         row
     }
 
-    fn is_wide(&self) -> bool {
+    pub fn is_wide(&self) -> bool {
         self.plan.columns.len() > WIDE
     }
 

@@ -16,15 +16,16 @@ pub fn style(delimiter: &str, line_end: &str, null: &str, quoting: TokenStream) 
     }
 }
 
-/// The body of `encode`.
-pub fn statements(row: &Row) -> TokenStream {
-    let cells = match &row.places[..] {
-        [] => quote!(out.cells(self, row);),
-        [value] => quote!(out.only_cell(self, #value);),
+/// The statements of `encode`.
+pub fn statements(row: &Row) -> Vec<TokenStream> {
+    let mut cells = match &row.places[..] {
+        [] => vec![quote!(out.cells(self, row);)],
+        [value] => vec![quote!(out.only_cell(self, #value);)],
         values => {
             let numbers = (0..values.len()).map(number);
-            quote!(#(out.cell(self, #numbers, #values);)*)
+            numbers.zip(values).map(|(number, value)| quote!(out.cell(self, #number, #value);)).collect()
         }
     };
-    quote!(#cells out.end_line(self);)
+    cells.push(quote!(out.end_line(self);));
+    cells
 }

@@ -11,6 +11,9 @@ use crate::plan::{
     ApiWriter, BodyFormat, BodyPart, DataMode, FileWriter, Layout, OutputCompression, Plan, Rows, WriteMode, Writer,
 };
 
+/// The most statements in one function.
+const PART: usize = 100;
+
 pub struct Emitted {
     /// `const WRITER`.
     pub settings: TokenStream,
@@ -42,7 +45,12 @@ pub fn emit(plan: &Plan, row: &Row) -> Emitted {
             (rest_writer(api), (None, json_out::statements(row, &api.record, api.omit_nulls, separator)))
         }
     };
-    let items = row.encode_items();
+    let (items, parts) = (row.encode_items(), statements.chunks(PART));
+    let body = if row.is_wide() && parts.len() > 1 {
+        parts.map(|part| quote!(out.part(|out| { #(#part)* });)).collect()
+    } else {
+        quote!(#(#statements)*)
+    };
     let encode = quote! {
         #style
         impl Encode for Codec {
@@ -50,7 +58,7 @@ pub fn emit(plan: &Plan, row: &Row) -> Emitted {
 
             #[inline(always)]
             fn encode(&self, row: &Row, out: &mut Out<impl Level>) {
-                #statements
+                #body
             }
         }
     };

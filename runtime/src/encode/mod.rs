@@ -53,6 +53,12 @@ impl<'a, L: Level> Out<'a, L> {
         self.bytes(bytes);
     }
 
+    /// Writes some of a wide row's cells in a function of their own: one long function takes quadratic time to build.
+    #[inline(never)]
+    pub fn part(&mut self, write: impl FnOnce(&mut Self)) {
+        write(self);
+    }
+
     /// Stores all of `bytes`, which takes no loop, but keeps only the first `len`.
     #[inline(always)]
     fn put<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
