@@ -12,15 +12,10 @@ pub const BLOCK: usize = 32;
 /// An instruction set that this CPU is known to have.
 pub trait Level: Copy + Send + Sync + 'static {
     type Simd: Simd;
+    /// The work that generated code repeats for each column is done in calls.
     const IS_OUTLINED: bool;
 
     fn simd(self) -> Self::Simd;
-
-    /// Runs the work that generated code repeats for each column: inlined into the row, or outlined.
-    #[inline(always)]
-    fn step<R>(self, work: impl FnOnce() -> R) -> R {
-        if Self::IS_OUTLINED { self.call(work) } else { work() }
-    }
 
     /// Runs `work` as a function of its own, compiled for this level.
     #[inline(never)]
@@ -122,6 +117,12 @@ impl<L: Level> Block<L> {
     pub fn json_specials(self) -> u32 {
         // Flipping one bit puts the quote just after the control characters.
         ((self.0 ^ 2).simd_le(b'"' ^ 2) | self.0.simd_eq(b'\\')).to_bitmask() as u32
+    }
+
+    /// Its bytes at `sources`, or zero for a place beyond it, each combined with that of `fixed`.
+    #[inline(always)]
+    pub fn rearrange(self, sources: Self, fixed: Self) -> [u8; BLOCK] {
+        (self.0.swizzle_dyn_precise(sources.0) | fixed.0).into()
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! `decode` for JSON: a loop for each object and array that the job's paths go through.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -33,7 +35,11 @@ pub fn decode(row: &Row, records: TokenStream, missing: DirtyData, files: Option
         });
         (at, |at| quote!(json.cell(#at, &found)))
     });
-    let (count, walk, kind) = (number(paths.len()), root.walk(), row.kind());
+    let (count, kind) = (number(paths.len()), row.kind());
+    let walk = match (row.is_wide() && !root.is_leaf()).then(|| root.tree()) {
+        Some(tree) => quote!(static TREE: Tree = #tree; TREE.walk(json, &mut found);),
+        None => root.walk(),
+    };
     let found = (!paths.is_empty()).then(|| quote!(let mut found = [Found::MISSING; #count];));
     let names = texts(&paths);
     let missing = (missing == DirtyData::Null).then(|| {
@@ -77,6 +83,22 @@ impl Node {
     /// The numbers of the paths that end here or below.
     fn paths(&self) -> Vec<usize> {
         self.path.into_iter().chain(self.keys.values().chain(self.indexes.values()).flat_map(Self::paths)).collect()
+    }
+
+    /// The runtime's `Tree`, which a wide job has in place of code.
+    fn tree(&self) -> TokenStream {
+        let path = match self.path.map(number) {
+            Some(at) if self.is_leaf() => return quote!(Tree::leaf(#at)),
+            Some(at) => quote!(Some(#at)),
+            None => quote!(None),
+        };
+        let keys = BTreeMap::from_iter(self.keys.iter().map(|(key, node)| ((key.len(), key), node.tree())));
+        let indexes = BTreeMap::from_iter(self.indexes.iter().map(|(&index, node)| (index, node.tree())));
+        let (names, numbers) = (keys.keys().map(|(_, key)| bytes(key)), indexes.keys().copied().map(number));
+        let (paths, members, elements) = (self.paths().into_iter().map(number), keys.values(), indexes.values());
+        quote! {
+            Tree { path: #path, paths: &[#(#paths),*], keys: &[#((#names, #members)),*], indexes: &[#((#numbers, #elements)),*] }
+        }
     }
 
     /// Statements that read this value.

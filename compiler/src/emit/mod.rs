@@ -3,6 +3,7 @@
 //! `row` declares the `Row`. A reader's emitter writes `decode`, which fills it, and a writer's writes
 //! `encode`, which empties it; neither knows the other.
 
+mod codec;
 mod delimited;
 mod http;
 mod json_in;
@@ -25,7 +26,8 @@ pub fn main_rs(name: &str, plan: &Plan) -> String {
     let row = Row::new(plan);
     let (reader, writer) = (reader::emit(plan, &row), writer::emit(plan, &row));
     let job = job(name, plan, &reader.compression);
-    let (declarations, main) = (row.declarations(), row.main(&reader.format));
+    let (declarations, codec, main) =
+        (row.declarations(), codec::declaration(plan, &row), codec::main(plan, &row, &reader.format));
     let (source, decode, sink, encode) = (reader.settings, reader.decode, writer.settings, writer.encode);
     let file = quote! {
         use jobc_runtime::prelude::*;
@@ -35,6 +37,7 @@ pub fn main_rs(name: &str, plan: &Plan) -> String {
         #source
         #sink
         #declarations
+        #codec
         #decode
         #encode
     };

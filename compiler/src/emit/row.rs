@@ -6,8 +6,8 @@ use indexmap::{IndexMap, IndexSet};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::literal::{number, text, texts};
-use crate::plan::{Column, Conversion, Origin, Plan, Reader, Type};
+use super::literal::{number, text};
+use crate::plan::{Column, Conversion, Origin, Plan, Type};
 
 /// Beyond this many columns, inlined code for each is slow to build and outgrows the instruction cache. Columns that
 /// are read alike then share an array in the `Row` and a loop in `decode`, and `encode` makes a call for each.
@@ -33,8 +33,9 @@ impl<'a> Row<'a> {
         let mut row = Self { plan, fields: IndexMap::new(), places: Vec::new(), patterns: patterns.collect() };
         let mut alike = IndexSet::new();
         for (at, column) in plan.columns.iter().enumerate() {
-            let field = if row.shares_field(column) {
-                let way = (discriminant(&column.origin), row.read(column, quote!(), quote!()).to_string());
+            let field = if row.is_wide() {
+                let is_null = column.origin == Origin::Constant(None);
+                let way = (discriminant(&column.origin), is_null, row.read(column, quote!(), quote!()).to_string());
                 format_ident!("columns_{}", alike.insert_full(way).0)
             } else {
                 let name = snake_case(&column.name).filter(|name| !row.fields.contains_key(name));
@@ -43,7 +44,7 @@ impl<'a> Row<'a> {
             let members = row.fields.entry(field.clone()).or_default();
             let member = number(members.len());
             members.push(at);
-            row.places.push(if row.shares_field(column) { quote!(row.#field[#member]) } else { quote!(row.#field) });
+            row.places.push(if row.is_wide() { quote!(row.#field[#member]) } else { quote!(row.#field) });
         }
         row
     }
@@ -52,12 +53,8 @@ impl<'a> Row<'a> {
         self.plan.columns.len() > WIDE
     }
 
-    fn shares_field(&self, column: &Column) -> bool {
-        self.is_wide() && !matches!(column.origin, Origin::Constant(_))
-    }
-
     /// Each field, its first column, and all its columns' numbers.
-    fn fields(&self) -> impl Iterator<Item = (&Ident, &Column, &[usize])> {
+    pub fn fields(&self) -> impl Iterator<Item = (&Ident, &Column, &[usize])> {
         self.fields.iter().map(|(field, members)| (field, &self.plan.columns[members[0]], &members[..]))
     }
 
@@ -93,62 +90,22 @@ impl<'a> Row<'a> {
             quote!(const #name: Pattern = Pattern::new(#pattern);)
         });
         let fields = self.fields().map(|(field, column, members)| {
-            let (kind, count) = (value_type(column, quote!('a)), number(members.len()));
-            if self.shares_field(column) {
-                quote!(#field: [Option<#kind>; #count])
-            } else {
-                quote!(#field: Option<#kind>)
-            }
+            let kind = self.field_type(column, members.len(), quote!('a));
+            quote!(#field: #kind)
         });
         let kind = self.kind();
         let row = match self.is_all_cells() {
             true => quote!(type #kind = &'a [Option<Text<'a>>];),
             false => quote!(struct #kind { #(#fields),* }),
         };
-        let mut held: Vec<_> = (self.constants())
-            .map(|(field, column, _)| {
-                let kind = value_type(column, quote!('static));
-                quote!(#field: Option<#kind>)
-            })
-            .collect();
-        held.extend(self.rows_need_zone().then(|| quote!(zone: Zone)));
-        let codec = if held.is_empty() {
-            quote!(
-                struct Codec;
-            )
-        } else {
-            quote!(struct Codec { #(#held),* })
-        };
-        quote!(#(#patterns)* #row #codec)
+        quote!(#(#patterns)* #row)
     }
 
-    /// `format` is the runtime's wrapper for the reader's kind of file.
-    pub fn main(&self, format: &TokenStream) -> TokenStream {
-        let null_formats = match &self.plan.reader {
-            Reader::Files(files) => texts(&files.null_formats),
-            _ => texts(&[]),
-        };
-        let mut held: Vec<_> = (self.constants())
-            .map(|(field, column, value)| {
-                let (value, read) = (text(value), self.read(column, quote!(cell), quote!(&zone)));
-                quote!(#field: setup.constant(#value, #null_formats, |cell| #read)?)
-            })
-            .collect();
-        let needs_zone = self.rows_need_zone() || self.constants().any(|(_, column, _)| takes_zone(column));
-        let named_zone = self.plan.settings.time_zone.as_ref().filter(|_| needs_zone);
-        let setup = if held.is_empty() && named_zone.is_none() { quote!(_) } else { quote!(setup) };
-        held.extend(self.rows_need_zone().then(|| quote!(zone)));
-        let codec = if held.is_empty() { quote!(Codec) } else { quote!(Codec { #(#held),* }) };
-        let body = match named_zone {
-            Some(name) => quote!({ let zone = setup.zone(#name)?; Ok(#format(#codec)) }),
-            None if needs_zone => quote!({ let zone = Zone::UNSET; Ok(#format(#codec)) }),
-            None => quote!(Ok(#format(#codec))),
-        };
-        quote! {
-            fn main() -> std::process::ExitCode {
-                JOB.main(|#setup| #body)
-            }
-        }
+    /// For `count` columns that are read as `column` is.
+    pub fn field_type(&self, column: &Column, count: usize, lifetime: TokenStream) -> TokenStream {
+        let (name, count) = (type_name(value_kind(column)), number(count));
+        let kind = if value_kind(column) == Type::Boolean { name } else { quote!(#name<#lifetime>) };
+        if self.is_wide() { quote!([Option<#kind>; #count]) } else { quote!(Option<#kind>) }
     }
 
     /// The code that gives a whole row. `find` is asked about each column that is not a constant, in order.
@@ -159,17 +116,19 @@ impl<'a> Row<'a> {
         let (mut values, mut loops) = (Vec::new(), Vec::new());
         for (field, column, members) in self.fields() {
             let read = |cell| self.read(column, cell, quote!(&self.zone));
+            let count = number(members.len());
+            let nulls = if self.is_wide() { quote!([None; #count]) } else { quote!(None) };
             let value = match lookups[members[0]] {
-                None if column.origin == Origin::Constant(None) => quote!(None),
+                None if column.origin == Origin::Constant(None) => nulls,
                 None => quote!(self.#field),
                 Some((at, cell)) if !self.is_wide() => read(cell(number(at).into_token_stream())),
                 Some((_, cell)) => {
                     let numbers = members.iter().filter_map(|&member| Some(number(lookups[member]?.0)));
-                    let (value, count) = (read(cell(quote!(at))), number(members.len()));
+                    let value = read(cell(quote!(at)));
                     loops.push(
                         quote!(for (value, &at) in row.#field.iter_mut().zip(&[#(#numbers),*]) { *value = #value; }),
                     );
-                    quote!([None; #count])
+                    nulls
                 }
             };
             values.push(quote!(#field: #value));
@@ -178,7 +137,7 @@ impl<'a> Row<'a> {
         if loops.is_empty() { row } else { quote!(let mut row = #row; #(#loops)* row) }
     }
 
-    fn read(&self, column: &Column, cell: TokenStream, zone: TokenStream) -> TokenStream {
+    pub fn read(&self, column: &Column, cell: TokenStream, zone: TokenStream) -> TokenStream {
         let pattern = |pattern: &Option<String>| pattern.as_ref().map(|pattern| self.pattern_name(pattern));
         let read = pattern(&column.read.pattern).map_or(quote!(None), |name| quote!(Some(&#name)));
         let (call, gives) = match (column.conversion, pattern(&column.write.pattern)) {
@@ -204,20 +163,9 @@ impl<'a> Row<'a> {
             _ => format_ident!("FORMAT"),
         }
     }
-
-    fn constants(&self) -> impl Iterator<Item = (&Ident, &Column, &String)> {
-        self.fields().filter_map(|(field, column, _)| match &column.origin {
-            Origin::Constant(value) => Some((field, column, value.as_ref()?)),
-            _ => None,
-        })
-    }
-
-    fn rows_need_zone(&self) -> bool {
-        self.plan.columns.iter().any(|column| takes_zone(column) && !matches!(column.origin, Origin::Constant(_)))
-    }
 }
 
-fn takes_zone(column: &Column) -> bool {
+pub fn takes_zone(column: &Column) -> bool {
     matches!(column.conversion, Conversion::DateAsEpoch | Conversion::EpochAsDate) || is_formatted(column)
 }
 
@@ -239,11 +187,6 @@ fn type_name(kind: Type) -> TokenStream {
         Type::Date => quote!(Date),
         Type::Bytes => quote!(Bytes),
     }
-}
-
-fn value_type(column: &Column, lifetime: TokenStream) -> TokenStream {
-    let name = type_name(value_kind(column));
-    if value_kind(column) == Type::Boolean { name } else { quote!(#name<#lifetime>) }
 }
 
 /// `order.totalPrice` gives `order_total_price`; `None` for a name that gives no good field.

@@ -1,7 +1,7 @@
 //! The way of every cell that is not canonical: out of line, by the rules in [`crate::value`].
 
 use super::{Scratch, Span};
-use crate::value::{self, Moment, Pattern, Separators, Unfit, Zone, number};
+use crate::value::{self, Moment, Pattern, Pen, Separators, Unfit, Zone, number};
 
 /// A cell that needs more than a look, and where to put its text or its fault.
 #[derive(Clone, Copy)]
@@ -27,11 +27,10 @@ impl<'a> Unusual<'a> {
     }
 
     #[inline(always)]
-    fn moment(self, moment: Moment) -> Result<Span<'a>, Unfit> {
-        self.scratch.write(Moment::ROOM, |pen| {
-            moment.write(pen);
-            Ok(())
-        })
+    fn moment(self, moment: Moment) -> Span<'a> {
+        let mut pen = Pen::new(self.scratch.room(Moment::ROOM));
+        moment.write(&mut pen);
+        pen.finish()
     }
 
     fn formatted(self, moment: Moment, pattern: &Pattern, zone: &Zone) -> Result<Span<'a>, Unfit> {
@@ -63,7 +62,10 @@ impl<'a> Unusual<'a> {
 
     #[inline(never)]
     pub fn date(self, read: Option<&Pattern>) -> Option<Span<'a>> {
-        self.convert(|text| self.moment(read_moment(text, read)?))
+        self.convert(
+            #[inline(always)]
+            |text| Ok(self.moment(read_moment(text, read)?)),
+        )
     }
 
     #[inline(never)]
@@ -82,7 +84,7 @@ impl<'a> Unusual<'a> {
             let moment = zone.at_epoch_millis(number::long(text, separators)?)?;
             match write {
                 Some(pattern) => self.formatted(moment, pattern, zone),
-                None => self.moment(Moment { offset: None, ..moment }),
+                None => Ok(self.moment(Moment { offset: None, ..moment })),
             }
         })
     }
@@ -90,5 +92,8 @@ impl<'a> Unusual<'a> {
 
 #[inline(always)]
 fn read_moment(text: &[u8], pattern: Option<&Pattern>) -> Result<Moment, Unfit> {
-    pattern.map_or_else(|| Moment::parse(text), |pattern| pattern.read(text))
+    match pattern {
+        Some(pattern) => pattern.read(text),
+        None => Moment::parse(text),
+    }
 }

@@ -122,7 +122,8 @@ pub trait Cell<'a>: Copy {
             #[inline(always)]
             |level, text| {
                 let shape = write.shape.as_ref()?;
-                quick::reshape(quick::date(level, text, format, self.scratch())?, shape, self.scratch()).map(Some)
+                quick::reshape(level, quick::date(level, text, format, self.scratch())?, shape, self.scratch())
+                    .map(Some)
             },
             |unusual| unusual.date_as_text(format, write, zone),
         )

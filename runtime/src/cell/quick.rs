@@ -1,8 +1,8 @@
 //! Cells that are canonical once a few bytes are moved. `None` leaves a cell to the general way.
 
 use super::{PADDING, Scratch, Span, canonical};
-use crate::simd::Level;
-use crate::value::{Pattern, Separators, Shape};
+use crate::simd::{BLOCK, Level};
+use crate::value::{Pattern, Rearrangement, Separators, Shape};
 
 #[inline(always)]
 pub fn double<'a>(level: impl Level, text: Span<'a>, separators: Separators, scratch: &'a Scratch) -> Option<Span<'a>> {
@@ -41,26 +41,28 @@ pub fn date<'a>(level: impl Level, text: Span<'a>, format: Option<&Pattern>, scr
 #[inline(always)]
 fn shaped<'a>(level: impl Level, text: Span<'a>, shape: &Shape, scratch: &'a Scratch) -> Option<Span<'a>> {
     canonical::has_shape(level, text, shape).then_some(())?;
-    let date = if shape.is_canonical {
-        text
-    } else {
-        let room = scratch.room(shape.canonical_len);
-        shape.read(text.block(), room);
-        Span::new(room, shape.canonical_len)
-    };
+    let date =
+        if shape.is_canonical { text } else { rearranged(level, text, &shape.reading, shape.canonical_len, scratch) };
     canonical::is_on_the_calendar(date, shape.canonical_len > Shape::DATE.len).then_some(date)
 }
 
 /// Writes a canonical date in a shape, unless it has too little for that, or an offset that may count.
 #[inline(always)]
-pub fn reshape<'a>(date: Span<'a>, shape: &Shape, scratch: &'a Scratch) -> Option<Span<'a>> {
+pub fn reshape<'a>(level: impl Level, date: Span<'a>, shape: &Shape, scratch: &'a Scratch) -> Option<Span<'a>> {
     if !(shape.canonical_len..=Shape::DATE_AND_TIME.len).contains(&date.len()) {
         return None;
     }
-    if shape.is_canonical {
-        return Some(date.slice(0, shape.len));
-    }
-    let room = scratch.room(shape.len);
-    shape.write(date.block(), room);
-    Some(Span::new(room, shape.len))
+    Some(if shape.is_canonical {
+        date.slice(0, shape.len)
+    } else {
+        rearranged(level, date, &shape.writing, shape.len, scratch)
+    })
+}
+
+#[inline(always)]
+fn rearranged<'a>(level: impl Level, text: Span, how: &Rearrangement, len: usize, scratch: &'a Scratch) -> Span<'a> {
+    let room = scratch.room(BLOCK);
+    room[..BLOCK]
+        .copy_from_slice(&level.load(text.block()).rearrange(level.load(&how.sources), level.load(&how.fixed)));
+    Span::new(room, len)
 }

@@ -50,8 +50,7 @@ impl Scratch {
     pub fn write(&self, most: usize, write: impl FnOnce(&mut Pen) -> Result<(), Unfit>) -> Result<Span<'_>, Unfit> {
         let mut pen = Pen::new(self.room(most));
         write(&mut pen)?;
-        let (room, len) = pen.finish();
-        Ok(Span::new(room, len))
+        Ok(pen.finish())
     }
 
     /// A row of a length that only the input knows.

@@ -52,6 +52,16 @@ impl<L: Level> Out<'_, L> {
     /// For `omitNulls`, where commas depend on the row: writes `"key":value` unless the value is null.
     #[inline(always)]
     pub fn member<const N: usize>(&mut self, key: &[u8; N], value: Option<impl ToJson>) {
+        if L::IS_OUTLINED { self.member_in_a_call(key, value) } else { self.member_here(key, value) }
+    }
+
+    #[inline(never)]
+    fn member_in_a_call<const N: usize>(&mut self, key: &[u8; N], value: Option<impl ToJson>) {
+        self.member_here(key, value);
+    }
+
+    #[inline(always)]
+    fn member_here<const N: usize>(&mut self, key: &[u8; N], value: Option<impl ToJson>) {
         if value.is_some() {
             self.item(key);
             self.json(value);

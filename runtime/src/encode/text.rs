@@ -49,28 +49,34 @@ impl<L: Level> Out<'_, L> {
     /// Writes the cell of column number `column`, after a delimiter unless it is the first.
     #[inline(always)]
     pub fn cell<W: TextWriter, T: ToText>(&mut self, _writer: &W, column: usize, value: Option<T>) {
+        if L::IS_OUTLINED { self.cell_in_a_call::<W, T>(column, value) } else { self.cell_here::<W, T>(column, value) }
+    }
+
+    #[inline(never)]
+    fn cell_in_a_call<W: TextWriter, T: ToText>(&mut self, column: usize, value: Option<T>) {
+        self.level.call(
+            #[inline(always)]
+            || self.cell_here::<W, T>(column, value),
+        );
+    }
+
+    #[inline(always)]
+    fn cell_here<W: TextWriter, T: ToText>(&mut self, column: usize, value: Option<T>) {
         if column > 0 {
             self.bytes(W::STYLE.delimiter);
         }
-        self.level.step(
-            #[inline(always)]
-            || {
-                let Some(value) = value else { return self.bytes(W::STYLE.null) };
-                let text = value.text(self.level, self.scratch);
-                if W::STYLE.quoting == Quoting::Never || !(T::FREE_TEXT || W::CHECK_EVERY_TYPE) {
-                    self.span(text);
-                } else if specials(&W::STYLE, Stripe::load(self.level, text.ahead(0))).trailing_zeros() as usize
-                    >= text.len()
-                {
-                    self.put::<STRIPE>(text.ahead(0), text.len());
-                } else {
-                    self.aside(
-                        #[inline(always)]
-                        |out| out.guarded(&W::STYLE, column, text),
-                    );
-                }
-            },
-        );
+        let Some(value) = value else { return self.bytes(W::STYLE.null) };
+        let text = value.text(self.level, self.scratch);
+        if W::STYLE.quoting == Quoting::Never || !(T::FREE_TEXT || W::CHECK_EVERY_TYPE) {
+            self.span(text);
+        } else if specials(&W::STYLE, Stripe::load(self.level, text.ahead(0))).trailing_zeros() as usize >= text.len() {
+            self.put::<STRIPE>(text.ahead(0), text.len());
+        } else {
+            self.aside(
+                #[inline(always)]
+                |out| out.guarded(&W::STYLE, column, text),
+            );
+        }
     }
 
     /// Writes the cell of a row that has no other. CSV quotes it when empty, or the line would read as blank.

@@ -35,6 +35,20 @@ impl<'a> Setup<'a> {
         }
     }
 
+    /// The same for several that are read alike.
+    pub fn constants<T: Copy, const N: usize>(
+        &self,
+        templates: &[&str; N],
+        null_formats: &'static [&'static str],
+        read: impl Fn(Constant<'static>) -> Option<T>,
+    ) -> Result<[Option<T>; N]> {
+        let mut values = [None; N];
+        for (value, template) in values.iter_mut().zip(templates) {
+            *value = self.constant(template, null_formats, &read)?;
+        }
+        Ok(values)
+    }
+
     pub fn zone(&self, name: &str) -> Result<Zone> {
         Zone::named(name).map_err(|why| Error::usage(format!("{name:?} {why}")))
     }

@@ -17,7 +17,7 @@ pub use moment::Moment;
 pub use number::Separators;
 pub use pattern::Pattern;
 pub use pen::Pen;
-pub use shape::Shape;
+pub use shape::{Rearrangement, Shape};
 pub use zone::Zone;
 
 /// Why a cell does not fit, worded to follow the value: `"1.9"` *is not a whole number*.

@@ -72,6 +72,7 @@ impl Moment {
     pub const ROOM: usize = "0000-00-00 00:00:00.+00:00".len() + Fraction::MOST_DIGITS;
 
     /// Reads the spellings that cannot be taken in two ways, canonical text among them.
+    #[inline(always)]
     pub fn parse(cell: &[u8]) -> Result<Self, Unfit> {
         let mut scan = Scanner(cell);
         Self::scan(&mut scan).filter(|_| scan.0.is_empty()).ok_or_else(|| why_not_a_date(cell))?.checked()
@@ -113,23 +114,18 @@ impl Moment {
     }
 
     /// Writes the canonical text: `yyyy-MM-dd HH:mm:ss.fraction+HH:mm`, as far as the cell had it.
+    #[inline(always)]
     pub fn write(&self, pen: &mut Pen) {
-        if let Some(day) = self.day {
-            pen.digits(day.year, 4);
-            pen.push(b'-');
-            pen.digits(day.month, 2);
-            pen.push(b'-');
-            pen.digits(day.day, 2);
+        if let Some(Day { year, month, day }) = self.day {
+            let [[a, b], [c, d], [e, f], [g, h]] = [(year / 100) as u8, (year % 100) as u8, month, day].map(two_digits);
+            pen.extend(&[a, b, c, d, b'-', e, f, b'-', g, h]);
         }
         if let Some(time) = self.time {
             if self.day.is_some() {
                 pen.push(b' ');
             }
-            pen.digits(time.hour, 2);
-            pen.push(b':');
-            pen.digits(time.minute, 2);
-            pen.push(b':');
-            pen.digits(time.second, 2);
+            let [[a, b], [c, d], [e, f]] = [time.hour, time.minute, time.second].map(two_digits);
+            pen.extend(&[a, b, b':', c, d, b':', e, f]);
             if time.fraction.digits > 0 {
                 pen.push(b'.');
                 pen.digits(time.fraction.value, time.fraction.digits.into());
@@ -139,6 +135,11 @@ impl Moment {
             write_offset(offset, b":", pen);
         }
     }
+}
+
+#[inline(always)]
+fn two_digits(value: u8) -> [u8; 2] {
+    [b'0' + value / 10, b'0' + value % 10]
 }
 
 #[cold]

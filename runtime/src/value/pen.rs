@@ -1,5 +1,7 @@
 //! Writes canonical text into room that the caller has measured.
 
+use crate::cell::Span;
+
 pub struct Pen<'a> {
     room: &'a mut [u8],
     len: usize,
@@ -11,10 +13,10 @@ impl<'a> Pen<'a> {
         Self { room, len: 0 }
     }
 
-    /// The whole room, and how much of it was written.
+    /// What was written. The room must have had padding beyond that.
     #[inline(always)]
-    pub fn finish(self) -> (&'a [u8], usize) {
-        (self.room, self.len)
+    pub fn finish(self) -> Span<'a> {
+        Span::new(self.room, self.len)
     }
 
     #[inline(always)]

@@ -60,6 +60,12 @@ impl<'a> Scanner<'a> {
     /// A field of a date: `least` to two digits.
     #[inline(always)]
     pub fn small(&mut self, least: usize) -> Option<u8> {
-        self.number(least..=2).map(|value| value as u8)
+        match *self.0 {
+            [tens @ b'0'..=b'9', ones @ b'0'..=b'9', ref rest @ ..] => {
+                self.0 = rest;
+                Some((tens - b'0') * 10 + (ones - b'0'))
+            }
+            _ => self.number(least..=1).map(|value| value as u8),
+        }
     }
 }

@@ -11,8 +11,9 @@ pub struct Shape {
     pub template: [u8; 32],
     /// How far each byte may lie above the template's.
     pub slack: [u8; 32],
-    /// Where the year, month, day, hour, minute and second begin.
-    places: [Option<u8>; 6],
+    /// From the pattern's text to the canonical text, and back.
+    pub reading: Rearrangement,
+    pub writing: Rearrangement,
     /// The length of the canonical text: a date, or a date and a time.
     pub canonical_len: usize,
     /// The pattern's text is the canonical text.
@@ -68,29 +69,39 @@ impl Shape {
             is_canonical = template[at] == CANONICAL[at] && (slack[at] > 0) == (CANONICAL[at] == b'0');
             at += 1;
         }
-        Some(Self { len, template, slack, places, canonical_len, is_canonical })
-    }
-
-    /// Moves a cell's digits to their canonical places.
-    #[inline(always)]
-    pub fn read(&self, cell: &[u8; 32], canonical: &mut [u8]) {
-        canonical[..CANONICAL.len()].copy_from_slice(CANONICAL);
-        self.each_field(|here, there, width| canonical[there..][..width].copy_from_slice(&cell[here..][..width]));
-    }
-
-    /// The reverse of `read`.
-    #[inline(always)]
-    pub fn write(&self, canonical: &[u8; 32], cell: &mut [u8]) {
-        cell[..32].copy_from_slice(&self.template);
-        self.each_field(|here, there, width| cell[here..][..width].copy_from_slice(&canonical[there..][..width]));
-    }
-
-    #[inline(always)]
-    fn each_field(&self, mut copy: impl FnMut(usize, usize, usize)) {
-        for field in 0..6 {
-            if let Some(place) = self.places[field] {
-                copy(place.into(), Self::CANONICAL_PLACES[field], if field == 0 { 4 } else { 2 });
+        let (mut reading, mut writing) = (Rearrangement::onto(CANONICAL), Rearrangement::onto(&template));
+        let mut field = 0;
+        while field < places.len() {
+            if let Some(here) = places[field] {
+                let (here, there, width) =
+                    (here as usize, Self::CANONICAL_PLACES[field], if field == 0 { 4 } else { 2 });
+                reading.take(here, there, width);
+                writing.take(there, here, width);
             }
+            field += 1;
+        }
+        Some(Self { len, template, slack, reading, writing, canonical_len, is_canonical })
+    }
+}
+
+/// Each byte of the result is the text's byte at that place in `sources`, or else that of `fixed`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rearrangement {
+    pub sources: [u8; 32],
+    pub fixed: [u8; 32],
+}
+
+impl Rearrangement {
+    const fn onto(text: &[u8]) -> Self {
+        let mut fixed = [0; 32];
+        fixed.split_at_mut(text.len()).0.copy_from_slice(text);
+        Self { sources: [u8::MAX; 32], fixed }
+    }
+
+    const fn take(&mut self, from: usize, to: usize, mut width: usize) {
+        while width > 0 {
+            width -= 1;
+            (self.sources[to + width], self.fixed[to + width]) = ((from + width) as u8, 0);
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::simd::{BLOCK, Level, first};
 const MOST_KEYS: usize = 512;
 
 /// By the key's number in its record.
-pub struct Leads([Cell<Lead>; MOST_KEYS]);
+pub struct Leads([Cell<Lead>; MOST_KEYS], [Cell<usize>; MOST_KEYS]);
 
 #[derive(Clone, Copy)]
 struct Lead {
@@ -26,7 +26,10 @@ struct Lead {
 
 impl Default for Leads {
     fn default() -> Self {
-        Self([const { Cell::new(Lead { text: [0; _], mask: 0, len: 0, key: (0, 0), is_first: None }) }; _])
+        Self(
+            [const { Cell::new(Lead { text: [0; _], mask: 0, len: 0, key: (0, 0), is_first: None }) }; _],
+            [const { Cell::new(0) }; _],
+        )
     }
 }
 
@@ -43,6 +46,12 @@ impl Leads {
         let repeats =
             lead.is_first == Some(is_first) && !level.load(text).same(level.load(&lead.text)) & lead.mask == 0;
         repeats.then_some((text.get(lead.key.0.into()..lead.key.1.into())?, lead.len.into()))
+    }
+
+    /// Where a [`Tree`](super::Tree) last found the key of that number.
+    #[inline(always)]
+    pub fn place(&self, number: usize) -> &Cell<usize> {
+        &self.1[number % MOST_KEYS]
     }
 
     /// Notes a lead that has been parsed, with a `key` in it that has no escapes.

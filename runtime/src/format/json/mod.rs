@@ -11,6 +11,7 @@ mod leads;
 mod parser;
 mod rows;
 mod tap;
+mod tree;
 mod value;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use encoding_rs::Encoding;
 
 pub use parser::Parser;
 pub use rows::Conversion;
+pub use tree::Tree;
 pub use value::Found;
 
 use super::{Buffer, Convert, Converted, Format, Head, LineEnd, Seams};

@@ -19,7 +19,7 @@ pub struct Parser<'a, J, L> {
     pub(super) broken: Option<Broken>,
     /// The record is not the object or array that the job's paths begin in.
     pub(super) misshapen: bool,
-    level: L,
+    pub(super) level: L,
     scratch: &'a Scratch,
     leads: &'a Leads,
     /// How many keys it has read.
@@ -81,6 +81,12 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
         Some(text.bytes())
     }
 
+    /// A note that goes with the last key's number in its record, from one record to the next.
+    #[inline(always)]
+    pub(super) fn last_key_place(&self) -> &'a std::cell::Cell<usize> {
+        self.leads.place(self.keys)
+    }
+
     /// The next element's index, whose value must then be taken or skipped.
     #[inline(always)]
     pub fn index(&mut self, array: &mut Members) -> Option<usize> {
@@ -95,10 +101,7 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
     /// Notes where the value is.
     #[inline(always)]
     pub fn take_into(&mut self, found: &mut Found) {
-        let value = self.level.step(
-            #[inline(always)]
-            || self.value(),
-        );
+        let value = self.value();
         if std::mem::replace(found, value).kind != Kind::Missing {
             std::hint::cold_path();
             found.kind = Kind::Twice;

@@ -21,6 +21,7 @@ struct Found {
 }
 
 impl Pattern {
+    #[inline(always)]
     pub fn read(&self, cell: &[u8]) -> Result<Moment, Unfit> {
         let mut found = self.scan(cell).ok_or(
             "does not match its column's `format`; if it means null, add it to `nullFormat` \
@@ -48,6 +49,7 @@ impl Pattern {
         Moment { day, time: self.has_hour().then_some(found.time), offset }.checked()
     }
 
+    #[inline(always)]
     fn scan(&self, cell: &[u8]) -> Option<Found> {
         let scan = &mut Scanner(cell);
         let mut found = Found {
@@ -104,12 +106,20 @@ impl Pattern {
 }
 
 /// Takes an English name, whole or by its first three letters.
+#[inline(always)]
 fn name(scan: &mut Scanner, names: &[&str]) -> Option<usize> {
     let folded = |[a, b, c]: [u8; 3]| u32::from_le_bytes([a, b, c, 0]) | 0x20_2020;
     let (&head, rest) = scan.0.split_first_chunk()?;
-    let found =
-        names.iter().position(|name| name.as_bytes().first_chunk().is_some_and(|&n| folded(n) == folded(head)))?;
+    let is_head = |name: &&str| name.as_bytes().first_chunk().is_some_and(|&name| folded(name) == folded(head));
+    // Names come at random, so all are compared, with no branch.
+    let found = names
+        .iter()
+        .enumerate()
+        .fold(0u32, |bits, (at, name)| bits | u32::from(is_head(name)) << at)
+        .checked_ilog2()?;
     scan.0 = rest;
-    scan.word(&names[found][3..]);
-    Some(found)
+    if rest.first().is_some_and(u8::is_ascii_alphabetic) {
+        scan.word(&names[found as usize][3..]);
+    }
+    Some(found as usize)
 }
