@@ -4,12 +4,12 @@
 
 use super::Span;
 use crate::simd::{BLOCK, Level, first};
-use crate::value::Shape;
+use crate::value::number::SAFE_DIGITS;
+use crate::value::{BOOLEANS, Shape};
 
 /// How long a number's sign and whole part may be, by its first two bytes: that rules out leading zeros with no branch.
 type Lengths = [u8; 1 << 16];
 
-const SAFE_DIGITS: u8 = 18;
 static LONG_LENGTHS: Lengths = lengths(SAFE_DIGITS, false);
 static DOUBLE_LENGTHS: Lengths = lengths(BLOCK as u8, true);
 
@@ -75,19 +75,32 @@ pub fn is_double(level: impl Level, cell: Span, point: u8) -> bool {
         })
 }
 
-/// The common spellings of a boolean, without a branch on which one it is.
+/// Any spelling of a boolean, without a branch on which one it is.
 #[inline(always)]
 pub fn boolean(cell: Span) -> Option<bool> {
-    /// By length: the bits that must match, and what they must be. No text of another length can match.
-    const WORDS: [(u64, u64); 8] = {
-        let mut words = [(0, 1); 8];
-        words[1] = (0xfe, b'0' as u64);
-        words[4] = (0xdfdf_dfdf, u64::from_le_bytes(*b"TRUE\0\0\0\0"));
-        words[5] = (0xdf_dfdf_dfdf, u64::from_le_bytes(*b"FALSE\0\0\0"));
-        words
+    /// No two words share a place, and no text of another length comes to a word's.
+    const fn place(len: usize, first: u8) -> usize {
+        (if len < 7 { len } else { 7 }) << 5 | first as usize & 31
+    }
+    /// The bits that must match, what they must be, and what that means.
+    static WORDS: [(u64, u64, bool); 256] = {
+        let (mut table, mut number) = ([(0, 1, false); 256], 0);
+        while number < BOOLEANS.as_flattened().len() {
+            let (word, mut at) = (BOOLEANS.as_flattened()[number], 0);
+            let mut entry = (0, 0, number >= BOOLEANS[0].len());
+            while at < word.len() {
+                entry.0 |= (if word[at].is_ascii_digit() { 0xff } else { 0xdf }) << (8 * at);
+                entry.1 |= (word[at].to_ascii_uppercase() as u64) << (8 * at);
+                at += 1;
+            }
+            table[place(word.len(), word[0])] = entry;
+            number += 1;
+        }
+        table
     };
-    let (bytes, (mask, word)) = (u64::from_le_bytes(*cell.ahead(0)), WORDS[cell.len().min(7)]);
-    (bytes & mask == word).then_some((cell.len() == 4) | (bytes as u8 == b'1'))
+    let bytes = u64::from_le_bytes(*cell.ahead(0));
+    let (mask, word, value) = WORDS[place(cell.len(), bytes as u8)];
+    (bytes & mask == word).then_some(value)
 }
 
 #[inline(always)]

@@ -3,6 +3,7 @@
 //! Values stay text from input to output. These functions check a cell and write its canonical
 //! text; [`crate::cell`] skips them for a cell that is canonical already.
 
+mod calm;
 mod conversion;
 mod moment;
 pub mod number;
@@ -31,13 +32,12 @@ pub fn trim(mut cell: &[u8]) -> &[u8] {
     cell
 }
 
+/// The words for false and for true, in any letter case.
+pub const BOOLEANS: [[&[u8]; 5]; 2] = [[b"0", b"f", b"n", b"false", b"no"], [b"1", b"t", b"y", b"true", b"yes"]];
+
 pub fn boolean(cell: &[u8]) -> Result<bool, Unfit> {
-    let among = |words: [&[u8]; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
-    if among([b"1", b"t", b"y", b"true", b"yes"]) {
-        Ok(true)
-    } else if among([b"0", b"f", b"n", b"false", b"no"]) {
-        Ok(false)
-    } else {
-        Err("is not a boolean (true, false, t, f, yes, no, y, n, 1 or 0); if it means null, add it to `nullFormat`")
-    }
+    let found = BOOLEANS.iter().position(|words| words.iter().any(|word| word.eq_ignore_ascii_case(cell)));
+    found
+        .map(|value| value == 1)
+        .ok_or("is not a boolean (true, false, t, f, yes, no, y, n, 1 or 0); if it means null, add it to `nullFormat`")
 }

@@ -117,14 +117,15 @@ impl Moment {
     #[inline(always)]
     pub fn write(&self, pen: &mut Pen) {
         if let Some(Day { year, month, day }) = self.day {
-            let [[a, b], [c, d], [e, f], [g, h]] = [(year / 100) as u8, (year % 100) as u8, month, day].map(two_digits);
+            let ([a, b], [c, d]) = (two_digits((year / 100) as u8), two_digits((year % 100) as u8));
+            let ([e, f], [g, h]) = (two_digits(month), two_digits(day));
             pen.extend(&[a, b, c, d, b'-', e, f, b'-', g, h]);
         }
         if let Some(time) = self.time {
             if self.day.is_some() {
                 pen.push(b' ');
             }
-            let [[a, b], [c, d], [e, f]] = [time.hour, time.minute, time.second].map(two_digits);
+            let ([a, b], [c, d], [e, f]) = (two_digits(time.hour), two_digits(time.minute), two_digits(time.second));
             pen.extend(&[a, b, b':', c, d, b':', e, f]);
             if time.fraction.digits > 0 {
                 pen.push(b'.');

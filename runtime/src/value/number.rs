@@ -5,6 +5,8 @@ use super::{Pen, Unfit};
 
 /// The most that the text of a long takes.
 pub const LONG_ROOM: usize = 20;
+/// So many digits always fit in a long.
+pub const SAFE_DIGITS: u8 = 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Separators<'a> {
@@ -89,6 +91,10 @@ pub(super) fn is_plain(cell: &[u8]) -> bool {
 pub fn long(cell: &[u8], separators: &Separators) -> Result<i64, Unfit> {
     const TOO_BIG: Unfit = "does not fit in a long (64 bits); read the column as a `double` or a `string`";
     let number = Decimal::parse(cell, separators)?;
+    if number.fraction.is_empty() && number.exponent.is_empty() && number.whole.len() <= SAFE_DIGITS.into() {
+        let size = number.whole_digits().fold(0, |size, digit| size * 10 + i64::from(digit - b'0'));
+        return Ok(if number.negative { -size } else { size });
+    }
     let count = number.digits().count();
     let zeros = number.digits().rev().take_while(|&digit| digit == b'0').count();
     if zeros == count {

@@ -31,6 +31,11 @@ impl<'a> Pen<'a> {
         self.len += bytes.len();
     }
 
+    #[inline(always)]
+    pub fn character(&mut self, character: char) {
+        self.len += character.encode_utf8(&mut self.room[self.len..]).len();
+    }
+
     /// The last `width` digits of `value`.
     #[inline(always)]
     pub fn digits(&mut self, value: impl Into<u64>, width: usize) {

@@ -1,10 +1,13 @@
 //! The job's time zone, and the conversions that need one. Zone data is built in, never the host's.
 
+use std::sync::Arc;
+
 use jiff::civil::{self, DateTime};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase};
 use jiff::{SignedDuration, Timestamp};
 
 use super::Unfit;
+use super::calm::CalmDays;
 use super::moment::{Fraction, Moment, Time};
 use super::scanner::Scanner;
 
@@ -12,39 +15,53 @@ const EPOCH: DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 const OUT_OF_RANGE: Unfit = "is outside the years 1 to 9999; dates are counted in milliseconds since 1970";
 
 #[derive(Clone, Debug)]
-pub struct Zone(Option<TimeZone>);
+pub struct Zone {
+    rules: Option<TimeZone>,
+    calm_days: Option<Arc<CalmDays>>,
+}
 
 impl Zone {
     /// For a job that names no zone: whatever needs one is refused.
-    pub const UNSET: Self = Self(None);
+    pub const UNSET: Self = Self { rules: None, calm_days: None };
 
     /// An IANA name, or an offset as Java spells it: `GMT+8`, `GMT-03:30`.
     pub fn named(name: &str) -> Result<Self, &'static str> {
         (fixed_offset(name).map(TimeZone::fixed).or_else(|| TimeZoneDatabase::bundled().get(name).ok()))
             .filter(|zone| !zone.is_unknown())
-            .map(|zone| Self(Some(zone)))
+            .map(|zone| Self { rules: Some(zone), calm_days: Some(Arc::default()) })
             .ok_or("is not a time zone; use an IANA name such as Asia/Shanghai, or an offset such as GMT+8")
     }
 
     fn get(&self) -> Result<&TimeZone, Unfit> {
-        self.0.as_ref().ok_or("needs a zone to go between a local time and an offset; set `common.column.timeZone`")
+        self.rules.as_ref().ok_or("needs a zone to go between a local time and an offset; set `common.column.timeZone`")
+    }
+
+    fn calm_offset(&self, seconds: i64) -> Option<i32> {
+        self.calm_days.as_ref()?.offset(self.rules.as_ref()?, seconds)
     }
 
     /// The moment's own offset, or else this zone's at that wall-clock time.
     pub fn offset_of(&self, moment: &Moment) -> Result<i32, Unfit> {
-        if let Some(offset) = moment.offset {
-            return Ok(offset);
+        moment.offset.map_or_else(|| self.locate(moment).map(|(_, offset)| offset), Ok)
+    }
+
+    /// Seconds since 1970 on the moment's own clock, and that clock's offset.
+    fn locate(&self, moment: &Moment) -> Result<(i64, i32), Unfit> {
+        let clock = wall_clock(moment)?;
+        let local = clock.duration_since(EPOCH).as_secs();
+        if let Some(offset) = moment.offset.or_else(|| self.calm_offset(local)) {
+            return Ok((local, offset));
         }
-        match self.get()?.to_ambiguous_timestamp(wall_clock(moment)?).offset() {
+        match self.get()?.to_ambiguous_timestamp(clock).offset() {
             AmbiguousOffset::Unambiguous { offset } | AmbiguousOffset::Fold { before: offset, .. } => {
-                Ok(offset.seconds())
+                Ok((local, offset.seconds()))
             }
             AmbiguousOffset::Gap { .. } => Err("falls in a daylight-saving gap of the job's `timeZone`"),
         }
     }
 
     fn seconds(&self, moment: &Moment) -> Result<i64, Unfit> {
-        Ok(wall_clock(moment)?.duration_since(EPOCH).as_secs() - i64::from(self.offset_of(moment)?))
+        self.locate(moment).map(|(local, offset)| local - i64::from(offset))
     }
 
     pub fn epoch_millis(&self, moment: &Moment) -> Result<i64, Unfit> {
@@ -68,13 +85,14 @@ impl Zone {
     }
 
     pub(super) fn utc() -> Self {
-        Self(Some(TimeZone::UTC))
+        Self { rules: Some(TimeZone::UTC), calm_days: None }
     }
 
     fn at(&self, seconds: i64, fraction: Fraction) -> Result<Moment, Unfit> {
         // A `Timestamp` stops a day short of the year 9999's end; no zone changes its offset in that day.
         let instant = Timestamp::from_second(seconds.min(Timestamp::MAX.as_second())).map_err(|_| OUT_OF_RANGE)?;
-        let offset = self.get()?.to_offset(instant).seconds();
+        let offset =
+            self.calm_offset(seconds).map_or_else(|| self.get().map(|zone| zone.to_offset(instant).seconds()), Ok)?;
         let local = SignedDuration::from_secs(seconds.saturating_add(offset.into()));
         let clock = EPOCH.checked_add(local).ok().filter(|clock| clock.year() > 0).ok_or(OUT_OF_RANGE)?;
         let time =

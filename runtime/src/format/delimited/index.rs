@@ -64,14 +64,20 @@ impl Index {
             }
             carry = Carry::after(at == start || cells > 0 && self.ends[cells - 1] as usize == at - 1);
         }
-        let mut is_ordinary = true;
-        while is_ordinary && at < end && cells <= MOST_CELLS && rows <= MOST_ROWS && (rows == 0 || at < start + WINDOW)
-        {
-            let found;
-            (found, is_ordinary) = classify(level, dialect, text, at, &mut carry);
+        let mut is_all_ordinary = true;
+        while at < end && cells <= MOST_CELLS && rows <= MOST_ROWS && (rows == 0 || at < start + WINDOW) {
+            let (found, unusual) = classify(level, dialect, text, at, &mut carry);
             rows += found.lines.count_ones() as usize;
             cells += list_ends(&mut self.ends[cells..], found.starts, at as u32, usual_ends);
             at += STRIPE;
+            if let Some(place) = unusual {
+                is_all_ordinary = false;
+                if !is_quote_in_mid_cell(dialect, text, start, &self.ends[..cells], place) {
+                    break;
+                }
+                carry.restart();
+                at = place + 1;
+            }
         }
         self.usual_ends = (cells * STRIPE).checked_div(at - start).map_or(usual_ends, |mean| mean + mean / 8 + 1);
         // The last stripe may have run into the padding.
@@ -80,7 +86,7 @@ impl Index {
         let lasts = list_lasts(&mut self.lasts, dialect.line_end, text.span(), ends, rows, self.usual_width);
         let lines = match (lasts.last(), dialect.line_end) {
             _ if carry.quoted_lines == 0 => Some(lasts.len() as u64),
-            (Some(&last), LineEnd::Any | LineEnd::Exactly([_])) if is_ordinary => {
+            (Some(&last), LineEnd::Any | LineEnd::Exactly([_])) if is_all_ordinary => {
                 let from_last_end = &text.padded()[ends[last as usize] as usize..at];
                 Some(rows as u64 + carry.quoted_lines + 1 - dialect.line_end.count(from_last_end))
             }
@@ -96,6 +102,23 @@ impl Index {
             has_doubled_quotes: carry.doubled != 0,
             lines,
         }
+    }
+}
+
+/// Whether the unusual byte at `place` is a quote that is data, as in `5" disk`. `ends` are those since `start`.
+#[inline]
+fn is_quote_in_mid_cell(dialect: &Dialect, text: &[u8], start: usize, ends: &[u32], place: usize) -> bool {
+    let after = |&end: &u32| {
+        let rest = text.get(end as usize..).unwrap_or_default();
+        end as usize + dialect.line_end.at_start(rest).unwrap_or(dialect.delimiter.len())
+    };
+    match text.get(ends.last().map_or(start, after)..=place) {
+        Some([before @ .., last]) => {
+            Some(*last) == dialect.quote
+                && !dialect.backslash
+                && before.iter().any(|byte| !matches!(byte, b' ' | b'\t'))
+        }
+        _ => false,
     }
 }
 

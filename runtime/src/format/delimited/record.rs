@@ -96,8 +96,10 @@ impl<'a, J: DecodeDelimited, L: Level> Cell<'a> for Place<'_, 'a, J, L> {
         if const { !matches!(J::DIALECT.quote, Some(b'"')) || holds_a_quote(J::RULES.null_formats) } {
             return self.bytes().map(|bytes| Text::new(bytes.0));
         }
-        let holds = if self.record.window.has_doubled_quotes { Holds::DoubledQuotes } else { Holds::Anything };
-        J::RULES.unless_null(self.within_quotes().0).map(|span| Text { span, holds })
+        let (text, is_quoted) = self.within_quotes();
+        let holds =
+            if is_quoted && self.record.window.has_doubled_quotes { Holds::DoubledQuotes } else { Holds::Anything };
+        J::RULES.unless_null(text).map(|span| Text { span, holds })
     }
 }
 

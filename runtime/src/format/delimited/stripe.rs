@@ -41,6 +41,12 @@ impl Carry {
     pub fn after(separator: bool) -> Self {
         Self { after_separator: separator.into(), ..Self::default() }
     }
+
+    /// For going on from within an unquoted cell.
+    #[inline(always)]
+    pub fn restart(&mut self) {
+        *self = Self { doubled: self.doubled, quoted_lines: self.quoted_lines, ..Self::default() };
+    }
 }
 
 /// A dialect whose stripes mean nothing more than they seem to, as long as they hold no quote and no CR.
@@ -68,7 +74,7 @@ impl Plain {
     }
 }
 
-/// The separators of the stripe at `at`, up to anything that is not ordinary, and whether all of it was.
+/// The separators of the stripe at `at`, up to anything that is not ordinary, and where in `text` that is.
 #[inline(always)]
 pub fn classify(
     level: impl Level,
@@ -76,7 +82,7 @@ pub fn classify(
     text: &Buffer,
     at: usize,
     carry: &mut Carry,
-) -> (Separators, bool) {
+) -> (Separators, Option<usize>) {
     let stripe = load(level, text, at);
     let (mut inside, quotes) = (0, if let Some(quote) = dialect.quote { stripe.equal(quote) } else { 0 });
     // After a window's first quote the next come at random, and doing without a branch is the cheaper.
@@ -109,7 +115,7 @@ pub fn classify(
         let before = !unusual & (unusual - 1);
         (found.starts, found.lines) = (found.starts & before, found.lines & before);
     }
-    (found, unusual == 0)
+    (found, (unusual != 0).then(|| at + unusual.trailing_zeros() as usize))
 }
 
 #[inline(always)]

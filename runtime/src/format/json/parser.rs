@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use super::DecodeJson;
 use super::grammar::{Broken, Tokens};
 use super::leads::Leads;
-use super::value::{Found, Kind, Value, unescape};
+use super::value::{Found, Kind, Value, code_unit, unescape};
 use crate::cell::{Cell, Scratch, Span};
 use crate::simd::{BLOCK, Block, Level};
 
@@ -208,17 +208,21 @@ impl<'a, J: DecodeJson, L: Level> Parser<'a, J, L> {
             if run == BLOCK {
                 continue;
             }
-            self.at += match self.bytes() {
-                [b'"', ..] => {
-                    self.at += 1;
-                    return Ok(Found::new(kind, start, self.at - 1));
-                }
-                [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
-                [b'\\', b'u', code @ ..] if code[..4].iter().all(u8::is_ascii_hexdigit) => 6,
-                [b'\\', ..] => return Err("an escape that JSON has"),
-                _ => return Err("a closing quote"),
-            };
-            kind = Kind::Escaped;
+            // Escapes come in runs, in text that is not in a Latin script.
+            loop {
+                self.at += match self.bytes() {
+                    [b'"', ..] => {
+                        self.at += 1;
+                        return Ok(Found::new(kind, start, self.at - 1));
+                    }
+                    &[b'\\', b'u', a, b, c, d, ..] if code_unit([a, b, c, d]).is_some() => 6,
+                    [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
+                    [b'\\', ..] => return Err("an escape that JSON has"),
+                    [..b' ', ..] => return Err("a closing quote"),
+                    _ => break,
+                };
+                kind = Kind::Escaped;
+            }
         }
     }
 

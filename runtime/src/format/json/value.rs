@@ -109,28 +109,57 @@ fn unusual<'a>(kind: Kind, text: Span<'a>, path: usize, scratch: &'a Scratch) ->
     read.map_err(|why| scratch.fail(path, text.bytes(), why)).ok()
 }
 
+/// The four hexadecimal digits after `\u`.
+#[inline(always)]
+pub(super) fn code_unit(digits: [u8; 4]) -> Option<u16> {
+    /// Negative for a byte that is no such digit, which saves a branch on each.
+    static VALUES: [i8; 256] = {
+        let (mut values, mut byte) = ([-1; 256], 0);
+        while byte < values.len() {
+            if let Some(value) = (byte as u8 as char).to_digit(16) {
+                values[byte] = value as i8;
+            }
+            byte += 1;
+        }
+        values
+    };
+    digits.iter().fold(0, |unit, &digit| unit << 4 | i32::from(VALUES[usize::from(digit)])).try_into().ok()
+}
+
 /// Decodes a string whose escapes the parser has checked.
 #[inline(never)]
 pub(super) fn unescape<'a>(text: Span<'a>, scratch: &'a Scratch) -> Result<Span<'a>, Unfit> {
-    let unit =
-        |hex: &[u8]| hex.iter().fold(0, |unit, &digit| unit << 4 | char::from(digit).to_digit(16).unwrap_or(0) as u16);
+    let unit = |text: &[u8]| code_unit(*text.strip_prefix(b"\\u")?.first_chunk()?);
     scratch.write(text.len(), |pen| {
         let mut rest = text.bytes();
-        while let Some(plain) = if rest.first() == Some(&b'\\') { Some(0) } else { memchr::memchr(b'\\', rest) } {
-            pen.extend(&rest[..plain]);
-            let letter = rest[plain + 1];
-            rest = &rest[plain + 2..];
-            if letter != b'u' {
-                pen.push(b"bfnrt".iter().position(|&known| known == letter).map_or(letter, |at| b"\x08\x0c\n\r\t"[at]));
-                continue;
-            }
-            let units = [Some(unit(&rest[..4])), rest[4..].strip_prefix(b"\\u").map(|low| unit(&low[..4]))];
-            let character = char::decode_utf16(units.into_iter().flatten()).next().and_then(Result::ok);
-            let character = character.ok_or("holds half of a surrogate pair, which is no character")?;
-            pen.extend(character.encode_utf8(&mut [0; 4]).as_bytes());
-            rest = &rest[6 * character.len_utf16() - 2..];
+        loop {
+            let len = match *rest {
+                [] => return Ok(()),
+                [b'\\', b'u', ..] => {
+                    let units = (0..2).map_while(|number| unit(rest.get(6 * number..)?));
+                    let character = char::from_u32(unit(rest).unwrap_or_default().into())
+                        .or_else(|| char::decode_utf16(units).next()?.ok());
+                    let character = character.ok_or("holds half of a surrogate pair, which is no character")?;
+                    pen.character(character);
+                    6 * character.len_utf16()
+                }
+                [b'\\', letter, ..] => {
+                    pen.push(
+                        b"bfnrt".iter().position(|&known| known == letter).map_or(letter, |at| b"\x08\x0c\n\r\t"[at]),
+                    );
+                    2
+                }
+                [byte, b'\\', ..] => {
+                    pen.push(byte);
+                    1
+                }
+                _ => {
+                    let plain = memchr::memchr(b'\\', &rest[1..]).map_or(rest.len(), |at| at + 1);
+                    pen.extend(&rest[..plain]);
+                    plain
+                }
+            };
+            rest = &rest[len..];
         }
-        pen.extend(rest);
-        Ok(())
     })
 }
