@@ -38,6 +38,7 @@ pub mod prelude {
     pub use crate::encode::{Encode, Out, Quoting, Style, TextWriter};
     pub use crate::format::LineEnd;
     pub use crate::format::delimited::{Columns, DecodeDelimited, Delimited, Dialect, Record};
+    pub use crate::format::json::path::Segment;
     pub use crate::format::json::{DecodeJson, Found, Json, Parser, Records, Tree};
     pub use crate::http::*;
     pub use crate::simd::Level;

@@ -5,7 +5,8 @@ mod loopback;
 use std::io::Read;
 
 use jobc_runtime::ErrorKind;
-use jobc_runtime::http::{Endpoint, Outcome, Retry, Segment, SuccessWhen, Target, TargetRules};
+use jobc_runtime::format::json::path::Segment;
+use jobc_runtime::http::{Endpoint, Outcome, Retry, SuccessWhen, Target, TargetRules};
 use jobc_runtime::source::Context;
 use jobc_runtime::stop::Stop;
 use loopback::*;

@@ -5,7 +5,8 @@ mod loopback;
 use std::sync::Barrier;
 
 use jobc_runtime::Result;
-use jobc_runtime::http::{Auth, Endpoint, Segment};
+use jobc_runtime::format::json::path::Segment;
+use jobc_runtime::http::{Auth, Endpoint};
 use jobc_runtime::source::pages::{Paging, RestApi};
 use jobc_runtime::source::{Context, Layout, Reader, Shard};
 use loopback::*;

@@ -53,6 +53,7 @@ fn a_value_stays_text_wherever_it_goes() {
     assert_eq!(body(r#"{"a\"":"${v}"}"#).unwrap(), r#"{"a\"":"a/b?\"&:"}"#);
     assert_eq!(body("a=${v}").unwrap(), "a=a%2Fb%3F%22%26%3A");
     assert_eq!(body("<a>${v}</a>").unwrap(), "<a>a/b?&quot;&amp;:</a>");
+    assert_eq!(body("<a><![CDATA[${v}]]>${v}</a>").unwrap(), "<a><![CDATA[a/b?\"&:]]>a/b?&quot;&amp;:</a>");
     assert_says(body(r#"{"a":${v}}"#).unwrap_err(), "between quotes");
 }
 

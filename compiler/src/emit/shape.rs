@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::json_out::Skeleton;
 use crate::plan::{
-    Cells, Column, DataMode, DirtyData, Format, JsonPath, Layout, Origin, Plan, Reader, Tree, Type, Typed, Writer,
+    Cells, Column, DataMode, DirtyData, Format, JsonPath, Layout, Origin, Plan, Reader, Segment, Tree, Type, Typed,
+    Writer,
 };
 
 pub fn digest(plan: &Plan) -> String {
@@ -41,7 +42,11 @@ fn typed(side: &Typed) -> Value {
 }
 
 fn path(path: &JsonPath) -> Value {
-    path.iter().map(ToString::to_string).collect()
+    let step = |segment: &Segment| match segment {
+        Segment::Key(key) => key.clone(),
+        Segment::Index(index) => format!("[{index}]"),
+    };
+    path.iter().map(step).collect()
 }
 
 fn reader(reader: &Reader) -> Value {

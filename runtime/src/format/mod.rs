@@ -14,11 +14,18 @@ pub use buffer::Buffer;
 pub use converted::{Column, Converted, Dirty, Mark, Rows};
 pub use line_end::LineEnd;
 
-use crate::Result;
 use crate::source::Part;
+use crate::{Error, Result};
 
 /// The longest record, in bytes.
 pub const RECORD_LIMIT: usize = 64 << 20;
+
+pub(crate) fn too_long() -> Error {
+    Error::failed(
+        "the record that starts here is longer than the limit of 64 MiB; \
+         look for a quote that is never closed, or a wrong `lineDelimiter`",
+    )
+}
 
 pub trait Format: Send + Sync {
     /// What the job says the bytes are; a BOM overrides it.

@@ -11,7 +11,6 @@ mod client;
 mod endpoint;
 mod fault;
 mod fetch;
-mod json_path;
 mod keys;
 mod lines;
 mod pacing;
@@ -28,8 +27,6 @@ pub(crate) use client::Client;
 pub(crate) use endpoint::Role;
 pub use endpoint::{Endpoint, Method};
 pub(crate) use fault::Fault;
-pub use json_path::Segment;
-pub(crate) use json_path::{find, opens_hollow, scalar_text, spell};
 pub use pacing::Retry;
 pub use payload::Payload;
 pub(crate) use request::Request;
@@ -37,3 +34,8 @@ pub use target::{Outcome, Target, TargetRules};
 pub use tls::Tls;
 pub use verdict::SuccessWhen;
 pub(crate) use verdict::{is_failure_flag, reports_failure};
+
+/// Drives requests on the thread that blocks on it.
+pub(crate) fn new_runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
+}

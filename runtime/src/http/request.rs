@@ -6,7 +6,8 @@ use serde_json::Value;
 use url::Url;
 
 use super::address::{self, masked, query_fields, split_field};
-use super::{Role, header_text, scalar_text};
+use super::{Role, header_text};
+use crate::format::json::path::scalar_text;
 use crate::params::{Masker, encode_component, json, suggests_secret};
 use crate::{Error, Result};
 

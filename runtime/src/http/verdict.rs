@@ -2,8 +2,8 @@
 
 use reqwest::StatusCode;
 
-use super::{Segment, find, scalar_text, spell};
 use crate::Result;
+use crate::format::json::path::{Segment, find, scalar_text, spell};
 use crate::params::Params;
 
 /// The value that an answer must hold to count as a success.

@@ -196,13 +196,14 @@ impl Ledger {
         self.save_with(|begun, since_last| begun + 3 * since_last, None)
     }
 
-    /// Saves the progress of a run that sends no more.
+    /// Saves the progress of a run that sends no more. A record that is neither delivered nor on file is lost, so the
+    /// rejects come first.
     pub fn close(&self, completion: Option<Completion>) -> Result<()> {
         self.sync_rejects()?;
         self.save_with(|begun, _| begun, completion)
     }
 
-    pub fn sync_rejects(&self) -> Result<()> {
+    fn sync_rejects(&self) -> Result<()> {
         let unsynced = lock(&self.rejects).flush()?;
         unsynced.map_or(Ok(()), Rejects::sync)
     }

@@ -62,10 +62,7 @@ impl Params {
         } else if label.contains("json") || looks == Some(JSON) {
             self.fill(template, in_json)
         } else if label.contains("xml") || looks == Some(XML) {
-            let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&apos;")];
-            self.fill(template, |_, value| {
-                Ok(entities.iter().fold(value.to_owned(), |text, &(c, entity)| text.replace(c, entity)))
-            })
+            self.fill(template, |before, value| Ok(in_xml(before, value)))
         } else if label.contains("x-www-form-urlencoded") || (label.is_empty() && looks == Some(FORM)) {
             self.query(template)
         } else {
@@ -100,6 +97,15 @@ fn in_path_or_query(before: &str, value: &str) -> Result<String, &'static str> {
     } else {
         Ok(encode(value, PATH))
     }
+}
+
+fn in_xml(before: &str, value: &str) -> String {
+    // Entities mean nothing within CDATA. Only its end does, so that is split over two sections.
+    if before.rfind("<![CDATA[") > before.rfind("]]>") {
+        return value.replace("]]>", "]]]]><![CDATA[>");
+    }
+    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&apos;")];
+    entities.iter().fold(value.to_owned(), |text, &(character, entity)| text.replace(character, entity))
 }
 
 fn in_json(before: &str, value: &str) -> Result<String, &'static str> {

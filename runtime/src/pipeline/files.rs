@@ -7,11 +7,11 @@ use encoding_rs::{Encoding, UTF_8};
 use super::chunk::CHUNK;
 use super::meter::meter;
 use super::seam::Slice;
-use super::versions::check_pin;
+use super::versions::{changed, check_pin};
 use super::walk::Walk;
 use super::{Passage, Place, Share, Throttle, Versions, encoding};
 use crate::Result;
-use crate::format::{Buffer, Convert, Format, Head, LineEnd, RECORD_LIMIT};
+use crate::format::{Buffer, Convert, Format, Head, LineEnd, RECORD_LIMIT, too_long};
 use crate::ledger::{Anchor, Ledger};
 use crate::source::unpack::{Compression, spool, unpack};
 use crate::source::{Layout, Part, Shard, Source, Stream};
@@ -97,7 +97,7 @@ impl Files {
             let part = self.source.open(index, first)?;
             self.versions = part.as_ref().map_or(self.versions, |part| self.versions.with(part));
             if resume.is_some_and(|anchor| anchor.versions != self.versions) || done && part.is_none() {
-                return Err(super::order::changed());
+                return Err(changed());
             }
             let Some(part) = part else { return Ok(None) };
             if let Some(pinned) = &self.reading.pinned {
@@ -218,7 +218,7 @@ fn read_head(
             return Ok((head, top.after(len, lines)));
         }
         if raw.len() > RECORD_LIMIT {
-            return Err(super::order::too_long().within(format_args!("{name}: line 1")));
+            return Err(too_long().within(format_args!("{name}: line 1")));
         }
     }
 }
@@ -228,7 +228,7 @@ fn pass_over(mut len: u64, stream: &mut Box<dyn Stream>, carry: &mut Buffer) -> 
         len -= carry.len() as u64;
         carry.clear();
         if carry.read_from(stream, CHUNK)? == 0 {
-            return Err(super::order::changed());
+            return Err(changed());
         }
     }
     carry.drop_front(len as usize);

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::chunk::{CHUNK, Chunk};
+use super::versions::changed;
 use super::{File, Locator, Place, Selection, Throttle};
-use crate::format::{Buffer, RECORD_LIMIT};
+use crate::format::{Buffer, RECORD_LIMIT, too_long};
 use crate::ledger::{Anchor, Ledger, Point, Reject};
 use crate::sink::{Records, Sink};
 use crate::stop::Stop;
@@ -58,10 +59,11 @@ impl Order {
         if chunk.first {
             self.begin(file);
         }
-        self.take(file, chunk)
+        self.join_and_hand_on(file, chunk)
     }
 
-    fn take(&mut self, file: &Arc<File>, chunk: &mut Arc<Chunk>) -> Result<bool> {
+    /// Joins the chunk to a record that the last one left unfinished, and hands on all the records that are whole.
+    fn join_and_hand_on(&mut self, file: &Arc<File>, chunk: &mut Arc<Chunk>) -> Result<bool> {
         if !self.unfinished.is_empty() {
             // This chunk was converted as if a record began it, and none did.
             self.unfinished.extend(&chunk.raw);
@@ -92,7 +94,7 @@ impl Order {
                 return if fits { Ok(true) } else { Err(too_long().within(self.place).within(&file.name)) };
             }
             if chunk.raw.len() - consumed > 2 * CHUNK {
-                return self.take_in_pieces(file, &chunk.raw[consumed..], chunk.last);
+                return self.hand_on_in_pieces(file, &chunk.raw[consumed..], chunk.last);
             }
             // A copy, if the sink has kept this one.
             let chunk = Arc::make_mut(chunk);
@@ -102,13 +104,13 @@ impl Order {
     }
 
     /// What was read along with a long record can be as long, and each pause would scan all of it again.
-    fn take_in_pieces(&mut self, file: &Arc<File>, mut rest: &[u8], last: bool) -> Result<bool> {
+    fn hand_on_in_pieces(&mut self, file: &Arc<File>, mut rest: &[u8], last: bool) -> Result<bool> {
         while !rest.is_empty() {
             let piece;
             (piece, rest) = rest.split_at(rest.get(..CHUNK).map_or(rest.len(), |front| file.cut(front)));
             let mut chunk = Chunk { raw: piece.into(), last: last && rest.is_empty(), ..Chunk::default() };
             chunk.convert(file);
-            if !self.take(file, &mut Arc::new(chunk))? {
+            if !self.join_and_hand_on(file, &mut Arc::new(chunk))? {
                 return Ok(false);
             }
         }
@@ -211,18 +213,4 @@ impl Order {
             _ => Ok(()),
         }
     }
-}
-
-pub(super) fn too_long() -> Error {
-    Error::failed(
-        "the record that starts here is longer than the limit of 64 MiB; \
-         look for a quote that is never closed, or a wrong `lineDelimiter`",
-    )
-}
-
-pub(super) fn changed() -> Error {
-    Error::failed(
-        "the source has changed since the state was saved, and two versions are never spliced; \
-         remove the state file to send the new version from its start",
-    )
 }

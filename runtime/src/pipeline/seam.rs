@@ -12,7 +12,7 @@ use encoding_rs::Encoding;
 
 use super::{Passage, encoding};
 use crate::Result;
-use crate::format::{Buffer, Format, LineEnd, Quotes, RECORD_LIMIT, Seams};
+use crate::format::{Buffer, Format, LineEnd, Quotes, RECORD_LIMIT, Seams, too_long};
 use crate::source::{Shard, Stream};
 
 const FIRST_LOOK: usize = 4 << 10;
@@ -108,7 +108,7 @@ impl Slice {
         let (mut raw, mut decoded) = (Buffer::default(), Buffer::default());
         while from + (raw.len() as u64) < self.data.end {
             if raw.len() > RECORD_LIMIT {
-                return Err(super::order::too_long().within(format_args!("byte {from}")));
+                return Err(too_long().within(format_args!("byte {from}")));
             }
             let at = from + raw.len() as u64;
             self.append(at..self.data.end.min(at + raw.len().max(FIRST_LOOK) as u64), &mut raw)?;
@@ -132,7 +132,7 @@ impl Slice {
                 match parses.map(|parse| parse.ends_a_record) {
                     [true, false] => break,
                     [false, true] => return Ok(parses[1].ends_within),
-                    [false, false] => return Err(super::order::too_long().within(format_args!("byte {from}"))),
+                    [false, false] => return Err(too_long().within(format_args!("byte {from}"))),
                     [true, true] => {}
                 }
             }
@@ -142,7 +142,7 @@ impl Slice {
             let partial_line =
                 if start == floor { 0 } else { self.format.line_end().after_first(&raw).unwrap_or(raw.len()) };
             if partial_line == raw.len() && look > RECORD_LIMIT {
-                return Err(super::order::too_long().within(format_args!("byte {start}")));
+                return Err(too_long().within(format_args!("byte {start}")));
             }
             look = if partial_line == raw.len() { 2 * look } else { LONGEST_LOOK.min(2 * look) };
             raw.drop_front(partial_line);

@@ -78,3 +78,10 @@ fn label(part: &Part, files: usize) -> String {
     let version = part.version.as_deref().unwrap_or_default();
     if files == 1 { version.to_owned() } else { format!("{:08x}", digest(&[version]) as u32) }
 }
+
+pub(super) fn changed() -> Error {
+    Error::failed(
+        "the source has changed since the state was saved, and two versions are never spliced; \
+         remove the state file to send the new version from its start",
+    )
+}

@@ -12,7 +12,7 @@ use super::chunk::CHUNK;
 use super::encoding;
 use super::seam::{cuts, ends_within};
 use crate::Result;
-use crate::format::{Buffer, Format, LineEnd, RECORD_LIMIT, Seams};
+use crate::format::{Buffer, Format, LineEnd, RECORD_LIMIT, Seams, too_long};
 use crate::source::{Shard, Stream};
 
 pub struct Walk {
@@ -85,7 +85,7 @@ impl Walk {
             ..CHUNK => self.buffer.read_from(&mut self.stream, CHUNK)? == 0,
             // What lies before the cut counts too, so a line at the limit needs some room.
             len if len > RECORD_LIMIT + 2 * CHUNK => {
-                return Err(super::order::too_long().within(format_args!("byte {}", self.at)));
+                return Err(too_long().within(format_args!("byte {}", self.at)));
             }
             // Doubling keeps a long line from being searched over and over.
             len => self.buffer.fill_from(&mut self.stream, 2 * len)?,

@@ -129,9 +129,16 @@ fn drive(feed: Feed, order: Order, monitor: Monitor, halt: &Halt, ledger: &Ledge
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let pipeline = Pipeline::start(feed, order, halt.clone(), cores)?;
     let whole = matches!(halt.cause(), Cause::InputEnded);
-    let finished = finish(pipeline.close().ok_or_else(Error::internal)?, whole, halt, ledger);
+    let mut order = pipeline.close().ok_or_else(Error::internal)?;
+    let finished = finish(&mut order, whole, halt, ledger);
     monitor.stop();
-    let closed = ledger.close(finished.as_ref().ok().copied().flatten());
+    let closed = match finished {
+        // The state says so first, so that no crash has a file published twice. A draft that is left shows the rest.
+        Ok(Some(completion)) => {
+            ledger.close(Some(completion)).and_then(|()| order.sink.commit().inspect_err(|_| _ = ledger.close(None)))
+        }
+        _ => ledger.close(None),
+    };
     match (halt.cause(), closed) {
         (Cause::Failed(error), Err(also)) if also.message != error.message => {
             Err(Error::failed(format!("{error}\n{also}")))
@@ -141,8 +148,8 @@ fn drive(feed: Feed, order: Order, monitor: Monitor, halt: &Halt, ledger: &Ledge
     }
 }
 
-/// Waits for the sink and, if all went well, commits it.
-fn finish(mut order: Order, whole: bool, halt: &Halt, ledger: &Ledger) -> Result<Option<Completion>> {
+/// Waits for the sink, and says what was read if all went well.
+fn finish(order: &mut Order, whole: bool, halt: &Halt, ledger: &Ledger) -> Result<Option<Completion>> {
     let checked = if whole { order.finish() } else { Ok(()) };
     let drained = order.sink.drain(whole && checked.is_ok());
     if !matches!(halt.cause(), Cause::InputEnded) {
@@ -152,9 +159,6 @@ fn finish(mut order: Order, whole: bool, halt: &Halt, ledger: &Ledger) -> Result
     let (point, selection) = (order.point, order.selection);
     let rejected = ledger.rejects().count();
     ledger.limit.check_all(rejected, selection.count_before(point.record))?;
-    // A record that is neither delivered nor on file is lost, so the rejects come first.
-    ledger.sync_rejects()?;
-    order.sink.commit()?;
     let last_part = point.anchor.filter(|_| point.record >= selection.end()).map(|anchor| anchor.part);
     Ok(Some(Completion { versions: point.anchor.map(|anchor| anchor.versions).unwrap_or_default(), last_part }))
 }

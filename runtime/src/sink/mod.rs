@@ -36,6 +36,11 @@ pub trait Destination {
         true
     }
 
+    /// Whether a run has left output that it never committed.
+    fn has_draft(&self, _run: &str) -> bool {
+        false
+    }
+
     /// Whether it writes to standard output.
     fn prints(&self) -> bool {
         false

@@ -91,3 +91,18 @@ fn non_conflict_minds_only_its_own_name() {
     assert_eq!(rig.list("out"), ["rows", "rows.txt"]);
     assert_eq!(gunzip(&fs::read(rig.path("out/rows")).unwrap()), jsonl(0..3));
 }
+
+#[test]
+fn a_crash_on_either_side_of_naming_the_file_leaves_one_whole_copy() {
+    let rig = Rig::default();
+    rig.write("in", jsonl(0..3));
+    rig.run(&compressed_jsonl(), "--state state").ok();
+    // The state is saved before the file is named, so this is how a crash between the two leaves things.
+    let draft = jobc_runtime::digest(&["rows", rig.state()["run"].as_str().unwrap()]);
+    fs::rename(rig.path("out/rows"), rig.path(&format!("out/.{draft:016x}.partial"))).unwrap();
+    for _ in 0..2 {
+        rig.run(&compressed_jsonl(), "--state state").ok();
+        assert_eq!(rig.list("out"), ["rows"]);
+        assert_eq!(gunzip(&fs::read(rig.path("out/rows")).unwrap()), jsonl(0..3));
+    }
+}

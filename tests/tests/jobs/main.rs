@@ -13,3 +13,4 @@ mod secrets;
 mod shards;
 mod state;
 mod stops;
+mod wide;

@@ -8,8 +8,9 @@ use std::io::{self, Read};
 use super::SEPARATOR;
 use super::elements::{Elements, Scan};
 use super::grammar::{Broken, Tokens};
+use super::path::{Segment, opens_hollow};
 use super::tap::{REPORTS_FAILURE, Tap};
-use crate::http::{Segment, is_failure_flag, opens_hollow, reports_failure};
+use crate::http::{is_failure_flag, reports_failure};
 use crate::source::{Part, Stream};
 use crate::{Error, Result, simd};
 

@@ -9,6 +9,7 @@ mod frame;
 mod grammar;
 mod leads;
 mod parser;
+pub mod path;
 mod rows;
 mod tap;
 mod tree;
@@ -23,11 +24,11 @@ pub use rows::Conversion;
 pub use tree::Tree;
 pub use value::Found;
 
+use self::path::Segment;
 use super::{Buffer, Convert, Converted, Format, Head, LineEnd, Seams};
 use crate::Result;
 use crate::cell::Rules;
 use crate::encode::Encode;
-use crate::http::Segment;
 use crate::simd::{self, Level};
 use crate::source::Part;
 

@@ -10,8 +10,9 @@ use url::Url;
 
 use super::{basic, bearer};
 use crate::Result;
+use crate::format::json::path::{Segment, find, scalar_text};
 use crate::http::verdict::is_passing;
-use crate::http::{Client, Fault, Request, Role, Segment, address, find, masked, scalar_text, text_of};
+use crate::http::{Client, Fault, Request, Role, address, masked, text_of};
 use crate::params::{Masker, encode_component};
 
 pub(in crate::http) struct OAuth2 {

@@ -85,7 +85,13 @@ struct Prepared {
 
 impl Destination for Prepared {
     fn identity(&self) -> String {
-        format!("{:?} {:?} {} {:?}", self.naming.path(), self.top, self.encoding.name(), self.compress)
+        let compress = match self.compress {
+            None => "plain",
+            Some(OutputCompression::Gzip) => "gzip",
+            Some(OutputCompression::Bzip2) => "bzip2",
+        };
+        let (encoding, top) = (self.encoding.name(), crc32fast::hash(&self.top));
+        format!("{} {top:08x} {encoding} {compress}", self.naming.path().display())
     }
 
     fn encoding(&self) -> &'static Encoding {
@@ -94,6 +100,10 @@ impl Destination for Prepared {
 
     fn can_resume(&self, run: &str, point: &Point) -> bool {
         fs::metadata(self.naming.draft(run)).is_ok_and(|draft| draft.len() >= point.output_bytes)
+    }
+
+    fn has_draft(&self, run: &str) -> bool {
+        self.naming.draft(run).exists()
     }
 
     fn open(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
@@ -161,6 +171,8 @@ impl Sink for Draft {
             if durable {
                 self.file.sync_data()?;
             }
+            // NFS tells of a full disk only when a file is closed, and dropping one would not hear it.
+            nix::unistd::close(self.file.try_clone()?)?;
             self.naming.publish(&self.draft, durable)
         };
         commit().map_err(|error| cannot_write(&self.naming, error))?;

@@ -16,7 +16,7 @@ use self::queue::Queue;
 use self::quota::Quota;
 use super::{Destination, Records, Sink, Writer};
 use crate::halt::Halt;
-use crate::http::{Endpoint, Target, TargetRules};
+use crate::http::{Endpoint, Target, TargetRules, new_runtime};
 use crate::ledger::{Ledger, Point};
 use crate::pipeline::Excerpt;
 use crate::source::Context;
@@ -82,7 +82,7 @@ impl Destination for Prepared {
         let Self { target, envelope, quota, concurrent, halt, .. } = *self;
         let queue = Arc::<Queue>::default();
         let courier = Courier::new(target, envelope, ledger, halt, queue.clone());
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = new_runtime()?;
         let thread = thread::Builder::new().name("send".into()).spawn(move || {
             runtime.block_on(courier.run(concurrent));
             // A name lookup that hangs must not hold up the exit.

@@ -13,7 +13,7 @@ use tokio::runtime::Runtime;
 
 use self::transfer::Transfer;
 use super::{Context, Layout, Part, Reader, Source, Stream};
-use crate::http::{Client, Endpoint, Method, Request, Role, masked};
+use crate::http::{Client, Endpoint, Method, Request, Role, masked, new_runtime};
 use crate::stop::Stop;
 use crate::{Error, Result};
 
@@ -55,10 +55,6 @@ impl Downloads {
         }
         Ok(Box::new(Self { client: Arc::new(client), requests, runtime: Arc::new(new_runtime()?) }))
     }
-}
-
-pub(super) fn new_runtime() -> io::Result<Runtime> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()
 }
 
 impl Source for Downloads {

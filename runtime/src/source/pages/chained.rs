@@ -8,8 +8,9 @@ use tokio::runtime::Runtime;
 use super::link::next_link;
 use super::page::{Page, Pager, Seen, fingerprint};
 use crate::Result;
-use crate::http::{Request, Segment, scalar_text, spell, text_of};
-use crate::source::download::new_runtime;
+use crate::format::json::path::{Segment, scalar_text, spell};
+use crate::http::new_runtime;
+use crate::http::{Request, text_of};
 use crate::source::{Layout, Part, Source};
 
 /// A filter may leave some pages empty, but a feed that only ever hands out new cursors has no end.

@@ -13,7 +13,8 @@ use self::page::Pager;
 use super::download::Downloads;
 use super::{Context, Reader, Source};
 use crate::Result;
-use crate::http::{Client, Endpoint, Role, Segment};
+use crate::format::json::path::Segment;
+use crate::http::{Client, Endpoint, Role};
 use crate::stop::Stop;
 
 /// The restapi reader's settings.

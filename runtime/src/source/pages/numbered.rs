@@ -11,8 +11,8 @@ use tokio::task::JoinHandle;
 
 use super::page::{Page, Pager, Records, Seen};
 use crate::http::Request;
+use crate::http::new_runtime;
 use crate::params::Params;
-use crate::source::download::new_runtime;
 use crate::source::{Layout, Part, Source};
 use crate::{Error, Result};
 

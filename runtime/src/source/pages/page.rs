@@ -8,9 +8,8 @@ use std::sync::OnceLock;
 use reqwest::header::{self, HeaderMap};
 use url::Url;
 
-use crate::http::{
-    Client, Fault, Request, Segment, find, is_html, masked, opens_hollow, reports_failure, scalar_text, spell, text_of,
-};
+use crate::format::json::path::{Segment, find, opens_hollow, scalar_text, spell};
+use crate::http::{Client, Fault, Request, is_html, masked, reports_failure, text_of};
 use crate::source::Part;
 use crate::{Error, Result};
 

@@ -30,35 +30,49 @@ impl<const KIND: usize> DecodeJson for Codec<KIND> {
     #[inline(always)]
     fn decode<'a>(&'a self, json: &mut Parser<'a, Self, impl Level>) -> Self::Row<'a> {
         let mut found = [Found::MISSING; 4];
-        let mut object = json.object();
-        while let Some(key) = json.key(&mut object) {
-            match key {
-                b"a" => json.take_into(&mut found[0]),
-                b"b" => {
-                    json.copy_into(&mut found[1]);
-                    if json.is_array() {
-                        let mut array = json.array();
-                        while let Some(index) = json.index(&mut array) {
-                            if index == 1 { json.take_into(&mut found[3]) } else { json.skip() }
-                        }
-                    } else {
-                        let mut object = json.object();
-                        while let Some(key) = json.key(&mut object) {
-                            if key == b"c" { json.take_into(&mut found[2]) } else { json.skip() }
-                        }
-                    }
-                }
-                _ => json.skip(),
-            }
+        if Self::WIDE {
+            TREE.walk(json, &mut found);
+        } else {
+            walk(json, &mut found);
         }
         // No record has both of the last two, so the job that wants every path reads the first two alone.
         [0, 1, 2, 3].map(|path| if KIND == NESTED && path > 1 { None } else { json.cell(path, &found).string() })
     }
 }
 
+#[inline(always)]
+fn walk<J: DecodeJson>(json: &mut Parser<J, impl Level>, found: &mut [Found; 4]) {
+    let mut object = json.object();
+    while let Some(key) = json.key(&mut object) {
+        match key {
+            b"a" => json.take_into(&mut found[0]),
+            b"b" => {
+                json.copy_into(&mut found[1]);
+                if json.is_array() {
+                    let mut array = json.array();
+                    while let Some(index) = json.index(&mut array) {
+                        if index == 1 { json.take_into(&mut found[3]) } else { json.skip() }
+                    }
+                } else {
+                    let mut object = json.object();
+                    while let Some(key) = json.key(&mut object) {
+                        if key == b"c" { json.take_into(&mut found[2]) } else { json.skip() }
+                    }
+                }
+            }
+            _ => json.skip(),
+        }
+    }
+}
+
+/// The same, as a wide job has it.
+const TREE: Tree = Tree { path: None, paths: &[0, 1, 2, 3], keys: &[(b"a", Tree::leaf(0)), (b"b", B)], indexes: &[] };
+const B: Tree =
+    Tree { path: Some(1), paths: &[1, 2, 3], keys: &[(b"c", Tree::leaf(2))], indexes: &[(1, Tree::leaf(3))] };
+
 impl<const KIND: usize> Encode for Codec<KIND> {
     type Row<'a> = [Option<Text<'a>>; 4];
-    const WIDE: bool = KIND == NESTED;
+    const WIDE: bool = KIND != LINES;
 
     #[inline(always)]
     fn encode(&self, row: &Self::Row<'_>, out: &mut Out<impl Level>) {

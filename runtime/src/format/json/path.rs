@@ -1,4 +1,4 @@
-//! Finding one value in an answer, with no tree built and no number changed.
+//! Paths, and finding one value in an answer, with no tree built and no number changed.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -8,18 +8,28 @@ use serde_json::value::RawValue;
 
 /// One step of a path such as `a[0].b`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Segment {
-    Key(&'static str),
+pub enum Segment<Key = &'static str> {
+    Key(Key),
     Index(usize),
 }
 
 /// A path as a job spells it.
-pub(crate) fn spell(path: &[Segment]) -> String {
-    let steps = path.iter().enumerate().map(|(at, segment)| match segment {
-        Segment::Key(key) => format!("{}{}", if at == 0 { "" } else { "." }, key.replace('.', "\\.")),
-        Segment::Index(index) => format!("[{index}]"),
-    });
-    steps.collect()
+pub fn spell(path: &[Segment<impl AsRef<str>>]) -> String {
+    let mut spelt = String::new();
+    for segment in path {
+        match segment {
+            Segment::Index(index) => spelt += &format!("[{index}]"),
+            Segment::Key(key) => {
+                spelt += if spelt.is_empty() { "" } else { "." };
+                for character in key.as_ref().chars() {
+                    // A `$` alone would mean the top.
+                    spelt += if r".[]\".contains(character) || key.as_ref() == "$" { r"\" } else { "" };
+                    spelt.push(character);
+                }
+            }
+        }
+    }
+    spelt
 }
 
 /// The JSON text at `path`.
