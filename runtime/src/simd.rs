@@ -4,7 +4,7 @@
 //! NEON, or plain code) and, on x86, for AVX2. Which one runs is chosen at run time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x32, u8x32};
+use fearless_simd::{mask8x32, u8x32, u32x8};
 
 /// The bytes in a [`Block`].
 pub const BLOCK: usize = 32;
@@ -193,6 +193,29 @@ impl<L: Level> Stripe<L> {
     #[inline(always)]
     pub fn json_specials(self) -> u64 {
         u64::from(self.0.json_specials()) | u64::from(self.1.json_specials()) << BLOCK
+    }
+}
+
+/// Starts `list` with the place of each set bit, plus `base`. It takes no branch: eight places are stored for each
+/// byte of `bits`, and the next byte's overwrite those that do not count.
+#[inline(always)]
+pub fn list_bits(level: impl Level, bits: u64, base: u32, list: &mut [u32; STRIPE]) {
+    #[repr(align(32))]
+    struct Places([u32; 8]);
+    static PLACES: [Places; 256] = {
+        let (mut table, mut entry) = ([const { Places([0; 8]) }; 256], 0);
+        while entry < 8 * table.len() {
+            let (byte, bit) = (entry / 8, entry % 8);
+            table[byte].0[(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u32;
+            entry += 1;
+        }
+        table
+    };
+    let base = u32x8::splat(level.simd(), base);
+    for shift in (0..u64::BITS).step_by(8) {
+        let places = u32x8::load_array_ref(level.simd(), &PLACES[usize::from((bits >> shift) as u8)].0);
+        let before = bits.unbounded_shl(u64::BITS - shift).count_ones() as usize;
+        (places + base + shift).store_slice(&mut list[before..before + 8]);
     }
 }
 

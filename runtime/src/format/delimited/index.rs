@@ -4,7 +4,7 @@ use super::Dialect;
 use super::stripe::{Carry, Plain, classify, is_indexable};
 use crate::cell::Span;
 use crate::format::{Buffer, LineEnd};
-use crate::simd::{Level, STRIPE, Stripe};
+use crate::simd::{Level, STRIPE, Stripe, list_bits};
 
 /// A window's text and its index are meant to stay in the first-level cache.
 const WINDOW: usize = 12 << 10;
@@ -36,20 +36,18 @@ pub struct Index {
     lasts: [u32; MOST_ROWS + STRIPE],
     /// How many cells most records have.
     usual_width: usize,
-    /// How many ends a stripe seldom exceeds, judging by the last window.
-    usual_ends: usize,
 }
 
 impl Index {
     pub fn new(usual_width: usize) -> Self {
-        Self { ends: [0; _], lasts: [0; _], usual_width: usual_width.max(1), usual_ends: 0 }
+        Self { ends: [0; _], lasts: [0; _], usual_width: usual_width.max(1) }
     }
 
     /// Indexes records from `start`, where one begins. The window is empty if that one is not ordinary.
     #[inline(always)]
     pub fn scan<'a>(&'a mut self, level: impl Level, dialect: &Dialect, text: &'a Buffer, start: usize) -> Window<'a> {
         let (mut at, mut cells, mut rows) = (start, 0, 0);
-        let (mut carry, usual_ends) = (Carry::after(true), self.usual_ends);
+        let mut carry = Carry::after(true);
         let end = if is_indexable(dialect) { text.len() } else { start };
         // Most of most files has only delimiters and line feeds to look for. Once a stripe has more, so will its neighbours.
         if let Some(plain) = Plain::of(dialect) {
@@ -59,7 +57,7 @@ impl Index {
                     break;
                 }
                 rows += found.lines.count_ones() as usize;
-                cells += list_ends(&mut self.ends[cells..], found.starts, at as u32, usual_ends);
+                cells += list_ends(level, &mut self.ends[cells..], found.starts, at);
                 at += STRIPE;
             }
             carry = Carry::after(at == start || cells > 0 && self.ends[cells - 1] as usize == at - 1);
@@ -68,7 +66,7 @@ impl Index {
         while at < end && cells <= MOST_CELLS && rows <= MOST_ROWS && (rows == 0 || at < start + WINDOW) {
             let (found, unusual) = classify(level, dialect, text, at, &mut carry);
             rows += found.lines.count_ones() as usize;
-            cells += list_ends(&mut self.ends[cells..], found.starts, at as u32, usual_ends);
+            cells += list_ends(level, &mut self.ends[cells..], found.starts, at);
             at += STRIPE;
             if let Some(place) = unusual {
                 is_all_ordinary = false;
@@ -79,7 +77,6 @@ impl Index {
                 at = place + 1;
             }
         }
-        self.usual_ends = (cells * STRIPE).checked_div(at - start).map_or(usual_ends, |mean| mean + mean / 8 + 1);
         // The last stripe may have run into the padding.
         let ends = &self.ends[..cells];
         let ends = if at > end { &ends[..ends.partition_point(|&place| (place as usize) < end)] } else { ends };
@@ -122,25 +119,10 @@ fn is_quote_in_mid_cell(dialect: &Dialect, text: &[u8], start: usize, ends: &[u3
     }
 }
 
-/// Lists the set bits. Listing `usual` of them even when there are fewer makes the loop's end predictable.
 #[inline(always)]
-fn list_ends(list: &mut [u32], mut bits: u64, base: u32, usual: usize) -> usize {
-    const ALWAYS: usize = 8;
-    let count = bits.count_ones() as usize;
-    let list: &mut [u32; STRIPE] = list.first_chunk_mut().expect("the list has a stripe to spare");
-    let mut fill = |slots: &mut [u32]| {
-        for slot in slots {
-            *slot = base + bits.trailing_zeros();
-            bits &= bits.wrapping_sub(1);
-        }
-    };
-    fill(&mut list[..ALWAYS]);
-    let mut filled = ALWAYS;
-    while filled < count.max(usual).min(STRIPE) {
-        fill(&mut list[filled..filled + 4]);
-        filled += 4;
-    }
-    count
+fn list_ends(level: impl Level, list: &mut [u32], bits: u64, base: usize) -> usize {
+    list_bits(level, bits, base as u32, list.first_chunk_mut().expect("the list has a stripe to spare"));
+    bits.count_ones() as usize
 }
 
 /// Lists the places in `ends` of the line ends, of which there are at most `rows`.
