@@ -10,6 +10,7 @@ use crate::simd::{Level, STRIPE, Stripe, list_bits};
 const WINDOW: usize = 12 << 10;
 const MOST_CELLS: usize = 4096;
 const MOST_ROWS: usize = 512;
+const FEW: usize = 5;
 
 /// Equal to no byte.
 pub const NO_QUOTE: u32 = 256;
@@ -36,18 +37,20 @@ pub struct Index {
     lasts: [u32; MOST_ROWS + STRIPE],
     /// How many cells most records have.
     usual_width: usize,
+    /// Few stripes of the last window had more than [`FEW`] ends.
+    are_sparse: bool,
 }
 
 impl Index {
     pub fn new(usual_width: usize) -> Self {
-        Self { ends: [0; _], lasts: [0; _], usual_width: usual_width.max(1) }
+        Self { ends: [0; _], lasts: [0; _], usual_width: usual_width.max(1), are_sparse: false }
     }
 
     /// Indexes records from `start`, where one begins. The window is empty if that one is not ordinary.
     #[inline(always)]
     pub fn scan<'a>(&'a mut self, level: impl Level, dialect: &Dialect, text: &'a Buffer, start: usize) -> Window<'a> {
         let (mut at, mut cells, mut rows) = (start, 0, 0);
-        let mut carry = Carry::after(true);
+        let (mut carry, are_sparse) = (Carry::after(true), self.are_sparse);
         let end = if is_indexable(dialect) { text.len() } else { start };
         // Most of most files has only delimiters and line feeds to look for. Once a stripe has more, so will its neighbours.
         if let Some(plain) = Plain::of(dialect) {
@@ -57,7 +60,7 @@ impl Index {
                     break;
                 }
                 rows += found.lines.count_ones() as usize;
-                cells += list_ends(level, &mut self.ends[cells..], found.starts, at);
+                cells += list_ends(level, &mut self.ends[cells..], found.starts, at, are_sparse);
                 at += STRIPE;
             }
             carry = Carry::after(at == start || cells > 0 && self.ends[cells - 1] as usize == at - 1);
@@ -66,7 +69,7 @@ impl Index {
         while at < end && cells <= MOST_CELLS && rows <= MOST_ROWS && (rows == 0 || at < start + WINDOW) {
             let (found, unusual) = classify(level, dialect, text, at, &mut carry);
             rows += found.lines.count_ones() as usize;
-            cells += list_ends(level, &mut self.ends[cells..], found.starts, at);
+            cells += list_ends(level, &mut self.ends[cells..], found.starts, at, are_sparse);
             at += STRIPE;
             if let Some(place) = unusual {
                 is_all_ordinary = false;
@@ -77,6 +80,7 @@ impl Index {
                 at = place + 1;
             }
         }
+        self.are_sparse = 2 * cells * STRIPE <= FEW * (at - start);
         // The last stripe may have run into the padding.
         let ends = &self.ends[..cells];
         let ends = if at > end { &ends[..ends.partition_point(|&place| (place as usize) < end)] } else { ends };
@@ -119,10 +123,19 @@ fn is_quote_in_mid_cell(dialect: &Dialect, text: &[u8], start: usize, ends: &[u3
     }
 }
 
+/// Lists the set bits. Where they `are_sparse`, the branch to the shorter way is seldom wrong.
 #[inline(always)]
-fn list_ends(level: impl Level, list: &mut [u32], bits: u64, base: usize) -> usize {
-    list_bits(level, bits, base as u32, list.first_chunk_mut().expect("the list has a stripe to spare"));
-    bits.count_ones() as usize
+fn list_ends(level: impl Level, list: &mut [u32], mut bits: u64, base: usize, are_sparse: bool) -> usize {
+    let (list, count) = (list.first_chunk_mut().expect("the list has a stripe to spare"), bits.count_ones() as usize);
+    if count >= usize::from(are_sparse) * (FEW + 1) {
+        list_bits(level, bits, base as u32, list);
+    } else {
+        for slot in &mut list[..FEW] {
+            *slot = base as u32 + bits.trailing_zeros();
+            bits &= bits.wrapping_sub(1);
+        }
+    }
+    count
 }
 
 /// Lists the places in `ends` of the line ends, of which there are at most `rows`.
