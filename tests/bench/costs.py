@@ -40,10 +40,10 @@ def one_data(url: str) -> Figures:
         wrk = ["wrk", "-t1", f"-c{connections}", "-d2s", "-s", "post.lua", f"{url}/sink"]
         ours = command(binary, served(url), f"{url}/sink", "--limit", str(records), concurrent=connections)
         turns = []
-        for _ in range(3):
+        for _ in range(5):
             theirs = float(re.findall(rb"Requests/sec:\s*([\d.]+)", run(wrk, keep_output=True))[0])
             turns.append((records / seconds(functools.partial(run, ours)) / theirs, theirs))
-        share, theirs = sorted(turns)[1]
+        share, theirs = sorted(turns)[2]
         yield f"oneData, {connections} connections: {share * theirs:.0f} requests/s, {share:.0%} of wrk's {theirs:.0f}"
 
 
@@ -76,8 +76,10 @@ def features(url: str) -> Figures:
     }
     runs = {name: command(build(f"feature{i}", jobs[name]), served(url), f"{url}/sink") for i, name in enumerate(jobs)}
     timed: dict[str, Callable[[], object]] = {name: functools.partial(run, words) for name, words in runs.items()}
-    took = median_seconds(timed | {"--state": with_state}, 7)
-    yield from (f"{name}: {time / took['plain']:.2f} times as long" for name, time in took.items() if name != "plain")
+    # A cost of a few hundredths takes more rounds to tell from noise.
+    for took in (median_seconds(timed, 5), median_seconds({"plain": timed["plain"], "--state": with_state}, 25)):
+        plain = took.pop("plain")
+        yield from (f"{name}: {time / plain:.2f} times as long" for name, time in took.items())
 
 
 def tls(url: str) -> Figures:

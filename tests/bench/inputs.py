@@ -64,7 +64,7 @@ def block(work: Workload, megabytes: int, seed: int) -> tuple[bytes, list[list[s
         if text.tell() >= megabytes * 1e6:
             break
         written.append(row)
-        if work.file_format == "csv":
+        if work.file_format == "csv" and not work.quote_none:
             writer.writerow(row)
         elif work.file_format == "jsonl":
             text.write(json.dumps(record(shape, row), separators=(",", ":")) + work.line_end)

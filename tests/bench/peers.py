@@ -58,7 +58,7 @@ def polars(work: Workload, source: Path, target: str) -> Run:
             source,
             has_header=work.by_header,
             separator=work.delimiter,
-            quote_char='"' if work.file_format == "csv" else None,
+            quote_char='"' if work.file_format == "csv" and not work.quote_none else None,
             schema=types(work, names),
             ignore_errors=work.has_dirty_rows,
         )

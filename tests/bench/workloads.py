@@ -37,6 +37,7 @@ class Workload:
     compress: str = ""
     line_end: str = "\n"
     quote_all: bool = False
+    quote_none: bool = False
     by_header: bool = False
     has_dirty_rows: bool = False
     from_stdin: bool = False
@@ -129,6 +130,22 @@ def dirty_row(rng: random.Random, n: int) -> Row:
     return ["n/a", *row[1:]] if rng.random() < 0.01 else row
 
 
+def padded_row(rng: random.Random, n: int) -> Row:
+    return [f"{n:010}", f"{rng.randrange(9999):05}", f"{rng.uniform(0, 1e3):09.2f}", rng.choice(WORDS)]
+
+
+def inch_row(rng: random.Random, n: int) -> Row:
+    return [n, f'{words(rng, 1, 3)} {rng.randrange(99)}" by {rng.randrange(99)}"', f"{rng.uniform(0, 1e3):.2f}"]
+
+
+def essay_row(rng: random.Random, n: int) -> Row:
+    return [n, ", ".join(words(rng, 5, 20) for _ in range(rng.randint(5, 50)))]
+
+
+def hundred_row(rng: random.Random, n: int) -> Row:
+    return broad_row(rng, n)[:100]
+
+
 def columns(*specs: str) -> tuple[Column, ...]:
     """Each spec is `type path`, in file order; the type `day` is a date without a time."""
     pairs = (spec.split() for spec in specs)
@@ -186,6 +203,12 @@ SHAPES = {
     "stdin": replace(FIVE, from_stdin=True),
     "to-stream": replace(FIVE, writer="stream"),
     "csv-to-csv": replace(FIVE, writer="txtfile"),
+    "zero-padded": Workload(padded_row, columns("long id", "long shop", "double total", "string mode")),
+    "inches": Workload(inch_row, columns("long id", "string size", "double total"), quote_none=True),
+    "long-text": Workload(essay_row, columns("long id", "string text")),
+    "jsonl": replace(FIVE, file_format="jsonl"),
+    "jsonl-escaped": Workload(legacy_row, LEGACY, file_format="jsonl"),
+    "jsonl-100-keys": Workload(hundred_row, columns(*cycle(100)), file_format="jsonl"),
     "jsonl-to-csv": replace(FIVE, file_format="jsonl", writer="txtfile"),
 }
 WORKLOADS = MAIN | SHAPES
