@@ -79,6 +79,7 @@ pub fn is_double(level: impl Level, cell: Span, point: u8) -> bool {
 #[inline(always)]
 pub fn boolean(cell: Span) -> Option<bool> {
     /// No two words share a place, and no text of another length comes to a word's.
+    #[inline(always)]
     const fn place(len: usize, first: u8) -> usize {
         (if len < 7 { len } else { 7 }) << 5 | first as usize & 31
     }

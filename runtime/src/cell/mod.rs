@@ -68,10 +68,10 @@ pub trait Cell<'a>: Copy {
 
     #[inline(always)]
     fn long(self) -> Option<Long<'a>> {
-        read(
+        number(
             self,
             #[inline(always)]
-            |level, text| canonical::is_long(level, text).then_some(text.unless_empty()),
+            |level, text| quick::long(level, text),
             |unusual| unusual.long(&self.rules().separators),
         )
         .map(Long)
@@ -79,10 +79,10 @@ pub trait Cell<'a>: Copy {
 
     #[inline(always)]
     fn double(self) -> Option<Double<'a>> {
-        read(
+        number(
             self,
             #[inline(always)]
-            |level, text| quick::double(level, text, self.rules().separators, self.scratch()).map(Span::unless_empty),
+            |level, text| quick::double(level, text, self.rules().separators, self.scratch()),
             |unusual| unusual.double(&self.rules().separators),
         )
         .map(Double)
@@ -164,6 +164,27 @@ fn read<'a, C: Cell<'a>, T>(
         }
     }
     general(Unusual { cell: text, column: cell.column(), scratch: cell.scratch() })
+}
+
+/// The same for a number, where the `quick` way is tried again without the padding that fixed-width exports have.
+#[inline(always)]
+fn number<'a, C: Cell<'a>>(
+    cell: C,
+    quick: impl Fn(C::Level, Span<'a>) -> Option<Span<'a>>,
+    general: impl FnOnce(Unusual<'a>) -> Option<Span<'a>>,
+) -> Option<Span<'a>> {
+    read(
+        cell,
+        #[inline(always)]
+        |level, mut text| loop {
+            if let Some(number) = quick(level, text) {
+                return Some(number.unless_empty());
+            }
+            std::hint::cold_path();
+            text = quick::unpadded(level, text)?;
+        },
+        general,
+    )
 }
 
 #[inline(always)]

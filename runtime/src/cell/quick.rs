@@ -5,6 +5,21 @@ use crate::simd::{BLOCK, Level};
 use crate::value::{Pattern, Rearrangement, Separators, Shape};
 
 #[inline(always)]
+pub fn long(level: impl Level, text: Span<'_>) -> Option<Span<'_>> {
+    canonical::is_long(level, text).then_some(text)
+}
+
+/// A number less the spaces and zeros that pad it on the left, if there are some and more follows.
+#[inline(always)]
+pub fn unpadded(level: impl Level, text: Span<'_>) -> Option<Span<'_>> {
+    let block = level.load(text.block());
+    let spaces = block.equal(b' ').trailing_ones();
+    let zeros = (block.equal(b'0') & block.digits() >> 1).unbounded_shr(spaces).trailing_ones();
+    let padding = (spaces + zeros) as usize;
+    (1..text.len()).contains(&padding).then(|| text.slice(padding, text.len()))
+}
+
+#[inline(always)]
 pub fn double<'a>(level: impl Level, text: Span<'a>, separators: Separators, scratch: &'a Scratch) -> Option<Span<'a>> {
     let &[point] = separators.decimal.as_bytes() else { return None };
     if !canonical::is_double(level, text, point) {
@@ -13,8 +28,10 @@ pub fn double<'a>(level: impl Level, text: Span<'a>, separators: Separators, scr
     if point == b'.' {
         return Some(text);
     }
-    let room = scratch.room(text.len());
-    room[..text.block().len()].copy_from_slice(&text.block().map(|byte| if byte == point { b'.' } else { byte }));
+    // An exponent may lie beyond the block.
+    (text.len() <= BLOCK).then_some(())?;
+    let room = scratch.room(BLOCK);
+    room[..BLOCK].copy_from_slice(&text.block().map(|byte| if byte == point { b'.' } else { byte }));
     Some(Span::new(room, text.len()))
 }
 

@@ -50,6 +50,16 @@ fn every_short_number_equals_an_independent_reading() {
 }
 
 #[test]
+fn so_does_a_number_of_every_length_around_a_vectors() {
+    for (separators, len) in SEPARATORS.into_iter().flat_map(|separators| (1..70).map(move |len| (separators, len))) {
+        for (lead, exponent) in [("", ""), ("-", "e5"), (" 00", "e-83")] {
+            check_number(&format!("{lead}1{}{}{exponent}", separators.decimal, "7".repeat(len)), separators);
+            check_number(&format!("{lead}{}1{exponent}", "0".repeat(len)), separators);
+        }
+    }
+}
+
+#[test]
 fn longs_and_doubles() {
     let same = |cell| (cell, cell, cell);
     let only_double = |cell| (cell, DIRTY, cell);
