@@ -20,6 +20,10 @@ async fn each_kind_sets_its_header_and_an_echo_of_it_is_masked() {
         (Endpoint { auth: Auth::Token { token: "example-token" }, ..POST }, "Bearer example-token"),
         (Endpoint { auth: Auth::Token { token: "bearer example-token\n" }, ..POST }, "Bearer example-token"),
         (Endpoint { headers: &[("Authorization", "Token example-token")], ..POST }, "Token example-token"),
+        (
+            Endpoint { url: "http://u:${p}@${host}/data", auth: Auth::Token { token: "example-token" }, ..POST },
+            "Bearer example-token",
+        ),
     ];
     for (endpoint, expected) in cases {
         let server =

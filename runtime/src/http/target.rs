@@ -98,7 +98,9 @@ impl Target {
         let fixed_head = lines.as_ref().zip(client.credentials.fixed()).map(|(lines, authorization)| {
             let mut request = request.clone();
             request.headers.insert(IDEMPOTENCY_KEY, HeaderValue::from_static(""));
-            request.headers.extend(authorization.map(|value| (header::AUTHORIZATION, value.clone())));
+            if let Some(value) = authorization {
+                request.headers.insert(header::AUTHORIZATION, value.clone());
+            }
             lines.head(request)
         });
         let fixed_head = fixed_head.transpose()?;

@@ -176,7 +176,10 @@ fn serve(
         let first = lines.next()?;
         let (method, rest) = first.split_once(' ')?;
         let split = |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()));
-        let headers: BTreeMap<_, _> = lines.map_while(split).collect();
+        let mut headers = BTreeMap::<_, String>::new();
+        for (name, value) in lines.map_while(split) {
+            headers.entry(name).and_modify(|values| *values += &format!(", {value}")).or_insert(value);
+        }
         let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
         connection.read_exact(&mut body).ok()?;
         let mut seen = seen.lock().unwrap();
