@@ -32,6 +32,9 @@ pub struct Completion {
     pub versions: Versions,
     /// Set when `--limit` ended the run in this part.
     pub last_part: Option<usize>,
+    /// The sink was about to commit. After a crash, only its output can tell whether it did.
+    #[serde(default)]
+    pub is_pending: bool,
 }
 
 impl State {

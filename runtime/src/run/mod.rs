@@ -133,10 +133,10 @@ fn drive(feed: Feed, order: Order, monitor: Monitor, halt: &Halt, ledger: &Ledge
     let finished = finish(&mut order, whole, halt, ledger);
     monitor.stop();
     let closed = match finished {
-        // The state says so first, so that no crash has a file published twice. A draft that is left shows the rest.
-        Ok(Some(completion)) => {
-            ledger.close(Some(completion)).and_then(|()| order.sink.commit().inspect_err(|_| _ = ledger.close(None)))
-        }
+        Ok(Some(completion)) => ledger
+            .close(Some(Completion { is_pending: true, ..completion }))
+            .and_then(|()| order.sink.commit())
+            .and_then(|()| ledger.close(Some(completion))),
         _ => ledger.close(None),
     };
     match (halt.cause(), closed) {
@@ -160,7 +160,8 @@ fn finish(order: &mut Order, whole: bool, halt: &Halt, ledger: &Ledger) -> Resul
     let rejected = ledger.rejects().count();
     ledger.limit.check_all(rejected, selection.count_before(point.record))?;
     let last_part = point.anchor.filter(|_| point.record >= selection.end()).map(|anchor| anchor.part);
-    Ok(Some(Completion { versions: point.anchor.map(|anchor| anchor.versions).unwrap_or_default(), last_part }))
+    let versions = point.anchor.map(|anchor| anchor.versions).unwrap_or_default();
+    Ok(Some(Completion { versions, last_part, is_pending: false }))
 }
 
 /// The first signal stops the run cleanly; a second does not wait.

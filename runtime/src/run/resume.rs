@@ -28,7 +28,9 @@ pub fn ledger(
                  --skip, --limit or --shard differ. Put them back to go on, or use another state file to start afresh",
             ));
         }
-        Some(State { completion: Some(completion), ref run, .. }) if !destination.has_draft(run) => {
+        Some(State { completion: Some(completion), ref run, .. })
+            if !completion.is_pending || destination.has_committed(run) =>
+        {
             if completion.versions.validated && is_unchanged(completion)? {
                 return Ok(None);
             }

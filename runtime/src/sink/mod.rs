@@ -36,9 +36,9 @@ pub trait Destination {
         true
     }
 
-    /// Whether a run has left output that it never committed.
-    fn has_draft(&self, _run: &str) -> bool {
-        false
+    /// Whether a run that was about to commit must be taken to have done so.
+    fn has_committed(&self, _run: &str) -> bool {
+        true
     }
 
     /// Whether it writes to standard output.

@@ -97,10 +97,17 @@ fn a_crash_on_either_side_of_naming_the_file_leaves_one_whole_copy() {
     let rig = Rig::default();
     rig.write("in", jsonl(0..3));
     rig.run(&compressed_jsonl(), "--state state").ok();
-    // The state is saved before the file is named, so this is how a crash between the two leaves things.
-    let draft = jobc_runtime::digest(&["rows", rig.state()["run"].as_str().unwrap()]);
-    fs::rename(rig.path("out/rows"), rig.path(&format!("out/.{draft:016x}.partial"))).unwrap();
-    for _ in 0..2 {
+    let mut pending = rig.state();
+    pending["completion"]["isPending"] = true.into();
+    let draft =
+        rig.path(&format!("out/.{:016x}.partial", jobc_runtime::digest(&["rows", pending["run"].as_str().unwrap()])));
+    // Just after the file got its name, just before, and just before with the draft lost.
+    let crashes: [&dyn Fn(); 3] = [&|| (), &|| fs::rename(rig.path("out/rows"), &draft).unwrap(), &|| {
+        fs::remove_file(rig.path("out/rows")).unwrap()
+    }];
+    for crash in crashes {
+        rig.write("state", pending.to_string());
+        crash();
         rig.run(&compressed_jsonl(), "--state state").ok();
         assert_eq!(rig.list("out"), ["rows"]);
         assert_eq!(gunzip(&fs::read(rig.path("out/rows")).unwrap()), jsonl(0..3));

@@ -15,7 +15,7 @@ pub enum OutputCompression {
 pub struct Member(Option<Box<dyn Finish>>);
 
 trait Finish: Write + Send {
-    fn finish(self: Box<Self>) -> io::Result<()>;
+    fn finish(self: Box<Self>) -> io::Result<File>;
 }
 
 impl Member {
@@ -31,25 +31,25 @@ impl Member {
         self.0.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(bytes)
     }
 
-    pub fn finish(&mut self) -> io::Result<()> {
+    pub fn finish(&mut self) -> io::Result<File> {
         self.0.take().ok_or(io::ErrorKind::BrokenPipe)?.finish()
     }
 }
 
 impl Finish for BufWriter<File> {
-    fn finish(mut self: Box<Self>) -> io::Result<()> {
-        self.flush()
+    fn finish(self: Box<Self>) -> io::Result<File> {
+        Ok(self.into_inner()?)
     }
 }
 
 impl Finish for GzEncoder<File> {
-    fn finish(mut self: Box<Self>) -> io::Result<()> {
-        self.try_finish()
+    fn finish(self: Box<Self>) -> io::Result<File> {
+        (*self).finish()
     }
 }
 
 impl Finish for BzEncoder<File> {
-    fn finish(mut self: Box<Self>) -> io::Result<()> {
-        self.try_finish()
+    fn finish(self: Box<Self>) -> io::Result<File> {
+        (*self).finish()
     }
 }

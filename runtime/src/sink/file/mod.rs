@@ -102,8 +102,8 @@ impl Destination for Prepared {
         fs::metadata(self.naming.draft(run)).is_ok_and(|draft| draft.len() >= point.output_bytes)
     }
 
-    fn has_draft(&self, run: &str) -> bool {
-        self.naming.draft(run).exists()
+    fn has_committed(&self, run: &str) -> bool {
+        self.naming.is_published(run)
     }
 
     fn open(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
@@ -115,12 +115,12 @@ impl Destination for Prepared {
             file.set_len(kept)?;
             file.seek(SeekFrom::End(0))?;
             ledger.depend_on(file.try_clone()?);
-            let mut member = Member::begin(file.try_clone()?, compress);
+            let mut member = Member::begin(file, compress);
             member.write_all(if kept == 0 { &top } else { &[] })?;
-            Ok((file, member))
+            Ok(member)
         };
-        let (file, member) = open().map_err(|error| cannot_write(&naming, error))?;
-        Ok(Box::new(Draft { naming, draft, file, member, compress, ledger, records: 0, checkpoint: Instant::now() }))
+        let member = open().map_err(|error| cannot_write(&naming, error))?;
+        Ok(Box::new(Draft { naming, draft, member, compress, ledger, records: 0, checkpoint: Instant::now() }))
     }
 
     fn rehearse(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
@@ -131,7 +131,6 @@ impl Destination for Prepared {
 struct Draft {
     naming: Naming,
     draft: PathBuf,
-    file: File,
     member: Member,
     compress: Option<OutputCompression>,
     ledger: Arc<Ledger>,
@@ -142,9 +141,9 @@ struct Draft {
 impl Draft {
     /// Leaves the draft whole as far as it goes, and gives its length.
     fn end_member(&mut self) -> io::Result<u64> {
-        self.member.finish()?;
-        let len = self.file.stream_position()?;
-        self.member = Member::begin(self.file.try_clone()?, self.compress);
+        let mut file = self.member.finish()?;
+        let len = file.stream_position()?;
+        self.member = Member::begin(file, self.compress);
         Ok(len)
     }
 }
@@ -167,12 +166,12 @@ impl Sink for Draft {
     fn commit(&mut self) -> Result<()> {
         let durable = self.ledger.keeps_state();
         let mut commit = || {
-            self.member.finish()?;
+            let file = self.member.finish()?;
             if durable {
-                self.file.sync_data()?;
+                file.sync_data()?;
             }
             // NFS tells of a full disk only when a file is closed, and dropping one would not hear it.
-            nix::unistd::close(self.file.try_clone()?)?;
+            nix::unistd::close(file)?;
             self.naming.publish(&self.draft, durable)
         };
         commit().map_err(|error| cannot_write(&self.naming, error))?;

@@ -40,6 +40,11 @@ impl Naming {
         self.folder.join(format!(".{:016x}.partial", digest(&[&self.name, run])))
     }
 
+    /// For a run that was about to publish. Under `truncate` that cannot be told, and to write again does no harm.
+    pub fn is_published(&self, run: &str) -> bool {
+        self.mode != WriteMode::Truncate && !self.draft(run).exists() && self.path().exists()
+    }
+
     /// Makes the folder, and refuses early what `publish` would refuse late.
     pub fn make_way(&self) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;

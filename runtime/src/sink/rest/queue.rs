@@ -1,4 +1,4 @@
-//! Batches on their way from the pipeline to the sending thread. Its size is what bounds memory.
+//! Batches on their way from the pipeline to the sending thread. When it is full, the reading waits.
 
 use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
