@@ -193,6 +193,8 @@ fn a_refusal_in_a_200_does_not_pass_for_an_empty_page() {
     let server = Server::new(
         move |request| if number(request) == 1 { first() } else { reply(200, r#"{"code":7,"rows":null}"#) },
     );
+    let refused_at_once = Server::replying([reply(200, r#"{"code":7,"rows":null}"#), first()]);
+    assert_says(read(api(QUICK, RANGE), &refused_at_once.context(&[])).1.unwrap_err(), r#""code":7"#);
     let second_shard = Context { shard: Shard { index: 1, count: 2 }, ..server.context(&[]) };
     assert_says(read(api(QUICK, OPEN_RANGE), &second_shard).1.unwrap_err(), "suggests a failure");
 }
