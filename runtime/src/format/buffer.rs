@@ -7,7 +7,6 @@ use crate::cell::{PADDING, Span};
 /// Room for a span's padding, and for a vector loaded one byte further on.
 const SLACK: usize = 2 * PADDING;
 
-#[derive(Clone)]
 pub struct Buffer {
     /// All initialised, so that reading into it needs no clearing.
     storage: Vec<u8>,

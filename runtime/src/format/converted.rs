@@ -10,7 +10,7 @@ use crate::simd::Level;
 const ENOUGH_BYTES: usize = 1 << 20;
 const ENOUGH_DIRTY: usize = 2000;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Converted {
     /// Longer than what is in use, and all initialised.
     storage: Vec<u8>,
@@ -37,7 +37,7 @@ pub struct Mark {
     pub end: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Dirty {
     /// Its place in `marks`.
     pub record: usize,

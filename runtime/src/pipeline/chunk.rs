@@ -1,5 +1,7 @@
 //! A piece of a file, and what became of it.
 
+use std::sync::Arc;
+
 use encoding_rs::{Encoding, UTF_8};
 
 use super::{File, Passage, encoding};
@@ -8,7 +10,7 @@ use crate::format::{Buffer, Converted};
 /// A chunk and its output are meant to fit in the second-level cache together.
 pub const CHUNK: usize = 128 << 10;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Chunk {
     /// The file's bytes.
     pub raw: Buffer,
@@ -31,6 +33,15 @@ impl Chunk {
         if file.output_encoding != UTF_8 {
             self.converted.rewrite(|record, out| encoding::encode(file.output_encoding, record, out));
         }
+    }
+
+    /// Drops the first `done` bytes, so that the rest can be converted again: in a new chunk if a sink holds this one.
+    pub fn reopen(this: &mut Arc<Self>, done: usize) -> &mut Self {
+        match Arc::get_mut(this) {
+            Some(chunk) => chunk.raw.drop_front(done),
+            None => *this = Arc::new(Self { raw: this.raw[done..].into(), last: this.last, ..Self::default() }),
+        }
+        Arc::get_mut(this).expect("nothing else holds it")
     }
 
     /// The memory that it holds.

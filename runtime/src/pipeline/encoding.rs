@@ -30,13 +30,17 @@ pub fn open(mut part: Part, format: &dyn Format) -> Result<Opened> {
     let chinese_bom = [GBK, GB18030].contains(&labelled) && start == GB18030_BOM;
     let (encoding, bom) = Encoding::for_bom(&start).unwrap_or((labelled, if chinese_bom { start.len() } else { 0 }));
     part.stream.read_exact(&mut [0; 4][..bom])?;
-    if encoding == UTF_8 || encoding.is_ascii_compatible() && format.can_cut_undecoded() {
+    if is_cut_undecoded(encoding, format) {
         return Ok(Opened { part, encoding, offset: bom as u64 });
     }
     let decoder = Some(encoding.new_decoder_without_bom_handling());
     let stream =
         Box::new(Decoding { source: part.stream, decoder, raw: Buffer::default(), text: Buffer::default(), given: 0 });
     Ok(Opened { part: Part { stream, size: None, ..part }, encoding: UTF_8, offset: 0 })
+}
+
+pub fn is_cut_undecoded(encoding: &'static Encoding, format: &dyn Format) -> bool {
+    encoding == UTF_8 || encoding.is_ascii_compatible() && format.can_cut_undecoded()
 }
 
 /// `raw` itself if it is UTF-8, and else its decoding in `decoded`.

@@ -40,8 +40,9 @@ impl Excerpt {
         let (marks, output) = (&chunk.converted.marks, chunk.converted.output(range.clone()));
         let start = marks[range.start].start as usize;
         let (place, mut passage) = records.locator.locate(start);
-        if let Some(next) = marks.get(range.end) {
-            (passage, _) = passage.split_at(next.start as usize - start);
+        let stop = marks[range.end - 1].stop as usize - start;
+        if let Some(line_end) = records.file.format.line_end().after_first(&passage.text[stop..]) {
+            (passage, _) = passage.split_at(stop + line_end);
         }
         // A few records are copied, or they would hold all of a chunk's memory.
         let borrows = 2 * (passage.text.len() + passage.raw().map_or(0, <[u8]>::len) + output.len()) >= chunk.size();

@@ -109,9 +109,10 @@ impl Files {
             if done {
                 self.tally.passed_over.add(part.size.unwrap_or_default());
             } else {
-                let mut part = meter(part, self.tally.clone());
+                let (mut part, format) = (meter(part, self.tally.clone()), &*self.reading.format);
                 // Another shard may have been told the size, and be dividing it.
-                if part.size.is_none() && !part.content_gzip && self.splits_by_bytes(&part) {
+                let keeps_size = !part.content_gzip && encoding::is_cut_undecoded(format.encoding(), format);
+                if part.size.is_none() && keeps_size && self.splits_by_bytes(&part) {
                     let (stream, size) = spool(part.stream, &part.name)?;
                     part = Part { stream, size: Some(size), ..part };
                 }
@@ -132,7 +133,7 @@ impl Files {
     /// offers ranges. With none, or a weak one, each answer may have other bytes, and shards take turns at records.
     fn splits_by_bytes(&self, part: &Part) -> bool {
         let is_fixed = part.version.as_ref().is_some_and(|version| !version.starts_with("W/"));
-        self.may_split_by_bytes() && (is_fixed || part.stream.can_jump())
+        self.may_split_by_bytes() && is_fixed
     }
 
     fn open_file(&mut self, part: Part, begins_part: Option<(usize, Versions)>, jump: Option<Place>) -> Result<Input> {

@@ -20,7 +20,7 @@ mod versions;
 mod walk;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 
 pub use chunk::Chunk;
@@ -44,6 +44,7 @@ use rack::Rack;
 const MOST_WORKERS: usize = 16;
 /// A worker whose chunk is early goes on with another, so that one that the scheduler has paused holds nobody up.
 const CHUNKS_PER_WORKER: usize = 4;
+const FEED_ATTEMPTS: usize = 100;
 
 pub struct Pipeline {
     feed: Mutex<Feed>,
@@ -78,12 +79,18 @@ impl Pipeline {
 
     fn work(&self) {
         while let Some(mut chunk) = self.rack.take() {
-            let (number, filled) = lock(&self.feed).fill(&mut chunk);
+            let (number, filled) = self.await_feed().fill(&mut chunk);
             if let Ok(Some(file)) = &filled {
                 chunk.convert(file);
             }
             self.rack.hand_in(number, (filled, chunk), |filled, chunk| self.hand_on(filled, chunk));
         }
+    }
+
+    /// Reading a chunk from the page cache takes less time than to sleep and be woken, so this first waits awake.
+    fn await_feed(&self) -> MutexGuard<'_, Feed> {
+        let attempt = |_| self.feed.try_lock().inspect_err(|_| thread::yield_now()).ok();
+        (0..FEED_ATTEMPTS).find_map(attempt).unwrap_or_else(|| lock(&self.feed))
     }
 
     /// Says whether more chunks are wanted.

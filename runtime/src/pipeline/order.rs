@@ -71,7 +71,7 @@ impl Order {
             if !chunk.last && self.parsed > CHUNK && self.unfinished.len() < (2 * self.parsed).min(RECORD_LIMIT + 1) {
                 return Ok(true);
             }
-            let chunk = Arc::make_mut(chunk);
+            let chunk = Chunk::reopen(chunk, 0);
             std::mem::swap(&mut self.unfinished, &mut chunk.raw);
             self.unfinished.clear();
             chunk.convert(file);
@@ -96,10 +96,7 @@ impl Order {
             if chunk.raw.len() - consumed > 2 * CHUNK {
                 return self.hand_on_in_pieces(file, &chunk.raw[consumed..], chunk.last);
             }
-            // A copy, if the sink has kept this one.
-            let chunk = Arc::make_mut(chunk);
-            chunk.raw.drop_front(consumed);
-            chunk.convert(file);
+            Chunk::reopen(chunk, consumed).convert(file);
         }
     }
 

@@ -58,7 +58,8 @@ pub fn source_version(source: &mut dyn Source) -> Result<String> {
 /// Fails unless part `index` is the one that `--source-version` names.
 pub fn check_pin(pinned: &str, layout: Layout, index: usize, part: &Part) -> Result<()> {
     let Layout::Files(files) = layout else { return Ok(()) };
-    let bare = |version: &str| version.trim_start_matches("W/").trim_matches('"').to_owned();
+    // A `W/` counts: shards divide a file with a weak ETag in another way.
+    let bare = |version: &str| version.replace('"', "");
     let expected = if files == 1 {
         Some(pinned)
     } else {

@@ -1,7 +1,7 @@
 //! The fast splitter: lists where the cells of ordinary records end, and stops before the first unusual one.
 
 use super::Dialect;
-use super::stripe::{Carry, Plain, classify, is_indexable};
+use super::stripe::{Carry, Plain, classify, is_indexable, surely_within_cell};
 use crate::cell::Span;
 use crate::format::{Buffer, LineEnd};
 use crate::simd::{Level, STRIPE, Stripe, list_bits};
@@ -77,7 +77,7 @@ impl Index {
                     break;
                 }
                 carry.restart();
-                at = place + 1;
+                at = place + 1 + surely_within_cell(level, dialect, text, place + 1);
             }
         }
         self.are_sparse = 2 * cells * STRIPE <= FEW * (at - start);
@@ -117,7 +117,7 @@ fn is_quote_in_mid_cell(dialect: &Dialect, text: &[u8], start: usize, ends: &[u3
         Some([before @ .., last]) => {
             Some(*last) == dialect.quote
                 && !dialect.backslash
-                && before.iter().any(|byte| !matches!(byte, b' ' | b'\t'))
+                && before.iter().rev().any(|byte| !matches!(byte, b' ' | b'\t'))
         }
         _ => false,
     }

@@ -118,6 +118,17 @@ pub fn classify(
     (found, (unusual != 0).then(|| at + unusual.trailing_zeros() as usize))
 }
 
+/// How many bytes from `at`, which is in an unquoted cell, are surely no separator.
+#[inline(always)]
+pub fn surely_within_cell(level: impl Level, dialect: &Dialect, text: &Buffer, at: usize) -> usize {
+    let stripe = load(level, text, at);
+    let line_ends = match dialect.line_end {
+        LineEnd::Any => stripe.either(b'\n', b'\r'),
+        LineEnd::Exactly(bytes) => stripe.equal(bytes[0]),
+    };
+    ((line_ends | stripe.equal(dialect.delimiter[0])).trailing_zeros() as usize).min(text.len() - at)
+}
+
 #[inline(always)]
 pub fn is_indexable(dialect: &Dialect) -> bool {
     dialect.delimiter.len() <= STRIPE && !matches!(dialect.line_end, LineEnd::Exactly(bytes) if bytes.len() > STRIPE)

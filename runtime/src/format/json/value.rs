@@ -129,19 +129,26 @@ pub(super) fn code_unit(digits: [u8; 4]) -> Option<u16> {
 /// Decodes a string whose escapes the parser has checked.
 #[inline(never)]
 pub(super) fn unescape<'a>(text: Span<'a>, scratch: &'a Scratch) -> Result<Span<'a>, Unfit> {
-    let unit = |text: &[u8]| code_unit(*text.strip_prefix(b"\\u")?.first_chunk()?);
+    let pair = |first: u16, rest: &[u8]| {
+        let second = code_unit(*rest.strip_prefix(b"\\u")?.first_chunk()?)?;
+        char::decode_utf16([first, second]).next()?.ok()
+    };
     scratch.write(text.len(), |pen| {
         let mut rest = text.bytes();
         loop {
             let len = match *rest {
                 [] => return Ok(()),
-                [b'\\', b'u', ..] => {
-                    let units = (0..2).map_while(|number| unit(rest.get(6 * number..)?));
-                    let character = char::from_u32(unit(rest).unwrap_or_default().into())
-                        .or_else(|| char::decode_utf16(units).next()?.ok());
-                    let character = character.ok_or("holds half of a surrogate pair, which is no character")?;
-                    pen.character(character);
-                    6 * character.len_utf16()
+                [b'\\', b'u', a, b, c, d, ..] => {
+                    let first = code_unit([a, b, c, d]).unwrap_or_default();
+                    if let Some(character) = char::from_u32(first.into()) {
+                        pen.character(character);
+                        6
+                    } else {
+                        pen.character(
+                            pair(first, &rest[6..]).ok_or("holds half of a surrogate pair, which is no character")?,
+                        );
+                        12
+                    }
                 }
                 [b'\\', letter, ..] => {
                     pen.push(
