@@ -64,9 +64,6 @@ impl std::fmt::Display for Column {
 
 impl Converted {
     pub fn clear(&mut self) {
-        if self.storage.len() > 4 * ENOUGH_BYTES {
-            self.storage = Vec::new();
-        }
         self.marks.clear();
         self.dirty.clear();
         self.blank_rows.clear();

@@ -7,6 +7,7 @@ use super::Chunk;
 use super::feed::Filled;
 use crate::lock;
 
+/// What a rare giant record took is given back.
 const LARGEST_KEPT: usize = 4 << 20;
 
 pub struct Rack {
@@ -55,7 +56,6 @@ impl Rack {
             if shelves.room == 0 {
                 self.has_room.notify_all();
             }
-            // What a rare giant record took is given back.
             shelves.used.extend(Some(chunk).filter(|chunk| chunk.size() <= LARGEST_KEPT));
             (shelves.room, shelves.next, shelves.ended) = (shelves.room + 1, shelves.next + 1, !goes_on);
         }

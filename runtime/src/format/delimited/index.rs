@@ -10,6 +10,7 @@ use crate::simd::{Level, STRIPE, Stripe, list_bits};
 const WINDOW: usize = 12 << 10;
 const MOST_CELLS: usize = 4096;
 const MOST_ROWS: usize = 512;
+/// So few ends in a stripe are quicker to list one by one.
 const FEW: usize = 5;
 
 /// Equal to no byte.

@@ -1,6 +1,6 @@
 //! CSV and delimited text.
 //!
-//! `index` finds the cells of ordinary records a vector at a time. Whatever it cannot vouch for goes
+//! `index` finds the cells of ordinary records, a `stripe` at a time. Whatever it cannot vouch for goes
 //! to `split`, the general parser that defines the dialect. `rows` runs the job over either's result.
 
 mod cut;

@@ -11,7 +11,10 @@ use crate::simd::{BLOCK, Level, first};
 const MOST_KEYS: usize = 512;
 
 /// By the key's number in its record.
-pub struct Leads([Cell<Lead>; MOST_KEYS], [Cell<usize>; MOST_KEYS]);
+pub struct Leads {
+    leads: [Cell<Lead>; MOST_KEYS],
+    places: [Cell<usize>; MOST_KEYS],
+}
 
 #[derive(Clone, Copy)]
 struct Lead {
@@ -26,10 +29,8 @@ struct Lead {
 
 impl Default for Leads {
     fn default() -> Self {
-        Self(
-            [const { Cell::new(Lead { text: [0; _], mask: 0, len: 0, key: (0, 0), is_first: None }) }; _],
-            [const { Cell::new(0) }; _],
-        )
+        const NONE: Lead = Lead { text: [0; _], mask: 0, len: 0, key: (0, 0), is_first: None };
+        Self { leads: [const { Cell::new(NONE) }; _], places: [const { Cell::new(0) }; _] }
     }
 }
 
@@ -42,7 +43,7 @@ impl Leads {
         (number, is_first): (usize, bool),
         text: &'a [u8; BLOCK],
     ) -> Option<(&'a [u8], usize)> {
-        let lead = self.0[number % MOST_KEYS].get();
+        let lead = self.leads[number % MOST_KEYS].get();
         let repeats =
             lead.is_first == Some(is_first) && !level.load(text).same(level.load(&lead.text)) & lead.mask == 0;
         repeats.then_some((text.get(lead.key.0.into()..lead.key.1.into())?, lead.len.into()))
@@ -51,7 +52,7 @@ impl Leads {
     /// Where a [`Tree`](super::Tree) last found the key of that number.
     #[inline(always)]
     pub fn place(&self, number: usize) -> &Cell<usize> {
-        &self.1[number % MOST_KEYS]
+        &self.places[number % MOST_KEYS]
     }
 
     /// Notes a lead that has been parsed, with a `key` in it that has no escapes.
@@ -60,7 +61,7 @@ impl Leads {
         if lead.len() <= BLOCK {
             let (text, mask, len, key) =
                 (*lead.block(), first(lead.len()), lead.len() as u8, (key.start as u8, key.end as u8));
-            self.0[number % MOST_KEYS].set(Lead { text, mask, len, key, is_first: Some(is_first) });
+            self.leads[number % MOST_KEYS].set(Lead { text, mask, len, key, is_first: Some(is_first) });
         }
     }
 }

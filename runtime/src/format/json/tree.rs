@@ -1,5 +1,6 @@
 //! A wide job's paths as data. Generated code for each of them would be slow to build and to run.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
 use super::{DecodeJson, Found, Parser};
@@ -50,7 +51,7 @@ impl Tree {
 
     /// `likely` is where the key stood, or would have stood, in the last record.
     #[inline(always)]
-    fn branch(&self, key: &[u8], likely: &std::cell::Cell<usize>) -> Option<&Self> {
+    fn branch(&self, key: &[u8], likely: &Cell<usize>) -> Option<&Self> {
         let order = |(known, _): &(&[u8], Self)| known.len().cmp(&key.len()).then_with(|| (*known).cmp(key));
         let order_at = |place: usize| self.keys.get(place).map(order);
         let place = match order_at(likely.get()) {

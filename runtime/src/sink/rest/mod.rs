@@ -1,6 +1,7 @@
 //! The restapi writer: records in batches, each batch a request.
 
 mod batch;
+mod batcher;
 mod courier;
 mod queue;
 mod quota;
@@ -8,22 +9,19 @@ mod rehearsal;
 
 use std::num::{NonZeroU32, NonZeroU64};
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
+use std::thread;
 
-use self::batch::{Batch, Envelope};
+use self::batch::Envelope;
+use self::batcher::Batcher;
 use self::courier::Courier;
 use self::queue::Queue;
 use self::quota::Quota;
-use super::{Destination, Records, Sink, Writer};
+use super::{Destination, Sink, Writer};
+use crate::Result;
 use crate::halt::Halt;
 use crate::http::{Endpoint, Target, TargetRules, new_runtime};
-use crate::ledger::{Ledger, Point};
-use crate::pipeline::Excerpt;
+use crate::ledger::Ledger;
 use crate::source::Context;
-use crate::{Error, Result};
-
-/// The most batches that wait for the end of their chunk.
-const MOST_READY: usize = 64;
 
 pub struct RestWriter {
     pub endpoint: Endpoint,
@@ -88,53 +86,10 @@ impl Destination for Prepared {
             // A name lookup that hangs must not hold up the exit.
             runtime.shutdown_background();
         })?;
-        Ok(Box::new(Batcher { quota, draft: Batch::default(), ready: Vec::new(), queue, sender: Some(thread) }))
+        Ok(Box::new(Batcher::new(quota, queue, thread)))
     }
 
     fn rehearse(self: Box<Self>, ledger: Arc<Ledger>) -> Result<Box<dyn Sink>> {
         Ok(Box::new(rehearsal::Rehearsal::new(self.envelope, self.quota, ledger)?))
-    }
-}
-
-struct Batcher {
-    quota: Quota,
-    draft: Batch,
-    /// A chunk's batches cross to the sending thread together, so that a request for each record is not also a
-    /// wake-up for each.
-    ready: Vec<Batch>,
-    queue: Arc<Queue>,
-    sender: Option<JoinHandle<()>>,
-}
-
-impl Sink for Batcher {
-    fn push(&mut self, records: &mut Records) -> Result<()> {
-        let excerpt = Arc::new(Excerpt::of(records));
-        while !records.range.is_empty() {
-            let (count, full) = self.quota.admit(records);
-            if count > 0 {
-                self.draft.add(&excerpt, records, count);
-            }
-            if full {
-                self.ready.push(std::mem::take(&mut self.draft));
-            }
-            if self.ready.len() >= MOST_READY {
-                self.queue.put(&mut self.ready)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn flush(&mut self, _: Point) -> Result<()> {
-        self.queue.put(&mut self.ready)
-    }
-
-    fn drain(&mut self, whole: bool) -> Result<()> {
-        if whole && !self.draft.records().is_empty() {
-            self.ready.push(std::mem::take(&mut self.draft));
-        }
-        let sent = self.queue.put(&mut self.ready);
-        self.queue.close();
-        self.sender.take().map_or(Ok(()), JoinHandle::join).map_err(|_| Error::internal())?;
-        sent
     }
 }

@@ -9,8 +9,7 @@ use super::link::next_link;
 use super::page::{Page, Pager, Seen, fingerprint};
 use crate::Result;
 use crate::format::json::path::{Segment, scalar_text, spell};
-use crate::http::new_runtime;
-use crate::http::{Request, text_of};
+use crate::http::{Request, new_runtime, text_of};
 use crate::source::{Layout, Part, Source};
 
 /// A filter may leave some pages empty, but a feed that only ever hands out new cursors has no end.

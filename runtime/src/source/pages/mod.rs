@@ -1,6 +1,7 @@
 //! The restapi reader: one request, numbered pages, or pages that each point to the next.
 
 mod chained;
+mod codes;
 mod link;
 mod numbered;
 mod page;

@@ -10,8 +10,7 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
 use super::page::{Page, Pager, Records, Seen};
-use crate::http::Request;
-use crate::http::new_runtime;
+use crate::http::{Request, new_runtime};
 use crate::params::Params;
 use crate::source::{Layout, Part, Source};
 use crate::{Error, Result};

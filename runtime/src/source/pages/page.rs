@@ -1,6 +1,6 @@
 //! Fetching one page whole, and telling what it holds.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Cursor;
 use std::sync::Mutex;
@@ -8,15 +8,11 @@ use std::sync::Mutex;
 use reqwest::header::{self, HeaderMap};
 use url::Url;
 
-use crate::format::json::path::{Segment, find, opens_hollow, scalar_text, spell};
+use super::codes::SeenCodes;
+use crate::format::json::path::{Segment, find, opens_hollow, spell};
 use crate::http::{Client, Fault, Request, is_html, masked, reports_failure, text_of};
 use crate::source::Part;
 use crate::{Error, Result, lock};
-
-/// The keys at the top of an answer in which APIs put a status of their own.
-const CODE_KEYS: [&str; 3] = ["code", "errcode", "status"];
-
-type Codes = [Option<String>; CODE_KEYS.len()];
 
 pub(super) struct Pager {
     pub client: Client,
@@ -75,11 +71,11 @@ impl Pager {
             return Ok(None);
         }
         match page.find(&text, self.data_path)? {
-            Some(json) if json == "null" || opens_hollow(json) => self.check_empty(page, &text, json).map(|()| None),
+            Some(json) if json == "null" || opens_hollow(json) => {
+                lock(&self.codes).judge_empty(&text, json.starts_with('['), self.suspected(page)).map(|()| None)
+            }
             Some(json) => {
-                let mut seen = lock(&self.codes);
-                seen.usual.get_or_insert_with(|| codes(&text));
-                seen.judge()?;
+                lock(&self.codes).note_sound(&text)?;
                 let checksum = page.headers.contains_key(header::ETAG).then(|| crc32fast::hash(json.as_bytes()));
                 Ok(Some(Records { fingerprint: fingerprint(json), checksum, is_list: json.starts_with('[') }))
             }
@@ -94,51 +90,13 @@ impl Pager {
         }
     }
 
-    /// Fails if a page has `nothing` at `dataPath` because the API refused it.
-    fn check_empty(&self, page: &Page, text: &str, nothing: &str) -> Result<()> {
-        let refusal = page.error(format_args!(
+    fn suspected(&self, page: &Page) -> Error {
+        page.error(format_args!(
             "it has no records, and its status suggests a failure: {}; mend that and run again or, if this is how the \
              API marks its end, stop before it with endIndex",
             self.client.excerpt(&page.body)
-        ));
-        let (codes, mut seen) = (codes(text), lock(&self.codes));
-        let is_failure = |(code, usual): (&Option<String>, &Option<String>)| {
-            code != usual && matches!(code.as_deref().map(str::parse), Some(Ok(401 | 403 | 429 | 500..=599u16)))
-        };
-        if codes.iter().zip(&seen.usual.clone().unwrap_or_default()).any(is_failure) {
-            return Err(refusal);
-        }
-        // An empty list may come with a code of its own for "no more".
-        if !nothing.starts_with('[') {
-            seen.doubtful.entry(codes).or_insert(refusal);
-        }
-        seen.judge()
+        ))
     }
-}
-
-#[derive(Default)]
-struct SeenCodes {
-    /// Those of the first page that had records.
-    usual: Option<Codes>,
-    /// Those of pages with none, until they can be held against that one's, and what to say if they differ.
-    doubtful: BTreeMap<Codes, Error>,
-}
-
-impl SeenCodes {
-    fn judge(&mut self) -> Result<()> {
-        let Some(usual) = &self.usual else { return Ok(()) };
-        let differ = |codes: &Codes| {
-            codes.iter().zip(usual).any(|pair| matches!(pair, (Some(one), Some(other)) if one != other))
-        };
-        std::mem::take(&mut self.doubtful)
-            .into_iter()
-            .find(|(codes, _)| differ(codes))
-            .map_or(Ok(()), |(_, refusal)| Err(refusal))
-    }
-}
-
-fn codes(text: &str) -> Codes {
-    CODE_KEYS.map(|key| Some(scalar_text(find(text, &[Segment::Key(key)]).ok()??).into_owned()))
 }
 
 impl Page {
