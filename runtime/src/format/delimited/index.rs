@@ -1,7 +1,7 @@
 //! The fast splitter: lists where the cells of ordinary records end, and stops before the first unusual one.
 
 use super::Dialect;
-use super::stripe::{Carry, Plain, classify, is_indexable, surely_within_cell};
+use super::stripe::{Carry, Plain, classify, is_indexable};
 use crate::cell::Span;
 use crate::format::{Buffer, LineEnd};
 use crate::simd::{Level, STRIPE, Stripe, list_bits};
@@ -56,7 +56,7 @@ impl Index {
         // Most of most files has only delimiters and line feeds to look for. Once a stripe has more, so will its neighbours.
         if let Some(plain) = Plain::of(dialect) {
             for bytes in text[start..end.min(start + WINDOW)].as_chunks().0 {
-                let Some(found) = plain.separators(Stripe::load(level, bytes)) else { break };
+                let Some(found) = plain.separators(&text[start..at], Stripe::load(level, bytes)) else { break };
                 if cells > MOST_CELLS || rows > MOST_ROWS {
                     break;
                 }
@@ -78,7 +78,7 @@ impl Index {
                     break;
                 }
                 carry.restart();
-                at = place + 1 + surely_within_cell(level, dialect, text, place + 1);
+                at = place + 1;
             }
         }
         self.are_sparse = 2 * cells * STRIPE <= FEW * (at - start);

@@ -49,7 +49,7 @@ impl Carry {
     }
 }
 
-/// A dialect whose stripes mean nothing more than they seem to, as long as they hold no quote and no CR.
+/// A dialect whose stripes mean nothing more than they seem to, as long as they hold no CR and no quote that may open a cell.
 #[derive(Clone, Copy)]
 pub struct Plain {
     delimiter: u8,
@@ -67,10 +67,17 @@ impl Plain {
         }
     }
 
+    /// For the stripe that follows `before`, which starts a record.
     #[inline(always)]
-    pub fn separators(self, stripe: Stripe<impl Level>) -> Option<Separators> {
+    pub fn separators(self, before: &[u8], stripe: Stripe<impl Level>) -> Option<Separators> {
         let (starts, lines) = (stripe.either(self.delimiter, b'\n'), stripe.equal(b'\n'));
-        (!stripe.holds_either(self.quote, b'\r')).then_some(Separators { starts, lines, covered: starts })
+        if stripe.holds_either(self.quote, b'\r') {
+            std::hint::cold_path();
+            let first_may_open = before.last().is_none_or(|byte| [self.delimiter, b'\n', b' ', b'\t'].contains(byte));
+            let may_open = (starts | stripe.either(b' ', b'\t')) << 1 | u64::from(first_may_open);
+            (stripe.equal(self.quote) & may_open | stripe.equal(b'\r') == 0).then_some(())?;
+        }
+        Some(Separators { starts, lines, covered: starts })
     }
 }
 
@@ -116,17 +123,6 @@ pub fn classify(
         (found.starts, found.lines) = (found.starts & before, found.lines & before);
     }
     (found, (unusual != 0).then(|| at + unusual.trailing_zeros() as usize))
-}
-
-/// How many bytes from `at`, which is in an unquoted cell, are surely no separator.
-#[inline(always)]
-pub fn surely_within_cell(level: impl Level, dialect: &Dialect, text: &Buffer, at: usize) -> usize {
-    let stripe = load(level, text, at);
-    let line_ends = match dialect.line_end {
-        LineEnd::Any => stripe.either(b'\n', b'\r'),
-        LineEnd::Exactly(bytes) => stripe.equal(bytes[0]),
-    };
-    ((line_ends | stripe.equal(dialect.delimiter[0])).trailing_zeros() as usize).min(text.len() - at)
 }
 
 #[inline(always)]
