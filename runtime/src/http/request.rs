@@ -21,7 +21,7 @@ pub(crate) struct Request {
     /// It has never left the origin that the job names, so it may carry credentials.
     pub trusted: bool,
     /// A digest of the parameters that pick its data from within fields that are hidden as secrets.
-    pub object_key: Option<u64>,
+    pub key_digest: Option<u64>,
 }
 
 impl Request {
@@ -33,7 +33,7 @@ impl Request {
             headers.map(|(name, value)| format!("{name}: {}", String::from_utf8_lossy(value.as_bytes()))).collect();
         lines.sort();
         let (url, body) = (address::lasting(&self.url), String::from_utf8_lossy(&self.body));
-        lines.extend(self.object_key.map(|digest| digest.to_string()));
+        lines.extend(self.key_digest.map(|digest| digest.to_string()));
         masker.mask(&format!("{} {url}\n{}\n\n{body}", self.method, lines.join("\n")))
     }
 

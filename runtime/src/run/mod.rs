@@ -132,6 +132,7 @@ fn drive(feed: Feed, order: Order, monitor: Monitor, halt: &Halt, ledger: &Ledge
     let mut order = pipeline.close().ok_or_else(Error::internal)?;
     let finished = finish(&mut order, whole, halt, ledger);
     monitor.stop();
+    // Saved on both sides of the commit, so that a run after a crash between them does not write its file again.
     let closed = match finished {
         Ok(Some(completion)) => ledger
             .close(Some(Completion { is_pending: true, ..completion }))

@@ -203,7 +203,7 @@ mod tests {
                 headers: headers.map(|(name, value)| (name.parse().unwrap(), text(value).parse().unwrap())).collect(),
                 body: text(&input["body"]).into(),
                 trusted: true,
-                object_key: None,
+                key_digest: None,
             };
             if let Some(extra) = vector["extra_signed_headers"][0].as_str() {
                 set(&mut request, "x-ca-signature-headers", extra).unwrap();

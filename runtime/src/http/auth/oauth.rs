@@ -45,7 +45,7 @@ impl OAuth2 {
         headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
         let body = format!("{form}&client_id={id}&client_secret={secret}").into();
         let in_form =
-            Request { role: Role::Api, method: Method::POST, url, headers, body, trusted: true, object_key: None };
+            Request { role: Role::Api, method: Method::POST, url, headers, body, trusted: true, key_digest: None };
         in_form.hide_secrets(masker);
         let mut in_header = Request { body: form.into(), ..in_form.clone() };
         in_header.headers.insert(header::AUTHORIZATION, basic(&id, &secret, masker)?);
